@@ -1,0 +1,1 @@
+//! A deterministic, message-level simulation of Kafka replication.
