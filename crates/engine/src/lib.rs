@@ -1,1 +1,27 @@
 //! A deterministic, message-level simulation of Kafka replication.
+//!
+//! Build a [`Spec`], make a `Sim` of it, and run that to any time. Brokers, voters and clients are separate state
+//! machines that know only their own state and the messages that reach them. There is no IO, text or wall time here.
+#![allow(dead_code)]
+
+mod chunks;
+mod config;
+mod event;
+mod ids;
+mod image;
+mod log;
+mod message;
+mod placement;
+pub mod rules;
+mod spec;
+mod view;
+
+pub use config::*;
+pub use event::*;
+pub use ids::*;
+pub use image::{Image, Registration};
+pub use log::Log;
+pub use message::*;
+pub use placement::place;
+pub use spec::*;
+pub use view::*;

@@ -1,0 +1,300 @@
+//! The requests and responses of Kafka's protocol that replication involves, with the fields that matter to it.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::config::Acks;
+use crate::ids::{BrokerIx, Brokers, Epoch, Node, Offset, PartitionIx, ProducerIx, RecordId, Time, VoterIx};
+use crate::image::Image;
+
+/// A protocol error, or the client's own way of giving up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ErrorCode {
+    NotEnoughReplicas,
+    NotEnoughReplicasAfterAppend,
+    NotLeaderOrFollower,
+    RequestTimedOut,
+    NetworkException,
+    DeliveryTimeout,
+    BufferExhausted,
+    OutOfOrderSequenceNumber,
+    InvalidProducerEpoch,
+    FencedLeaderEpoch,
+    UnknownLeaderEpoch,
+    OffsetOutOfRange,
+    OffsetNotAvailable,
+    NotController,
+    StaleBrokerEpoch,
+    DuplicateBrokerRegistration,
+    InvalidRequest,
+    InvalidUpdateVersion,
+    IneligibleReplica,
+    OperationNotAttempted,
+    ElectionNotNeeded,
+    PreferredLeaderNotAvailable,
+    EligibleLeadersNotAvailable,
+}
+
+impl ErrorCode {
+    /// What a producer can meet.
+    pub const OF_PRODUCERS: [Self; 9] = [
+        Self::NotEnoughReplicas,
+        Self::NotEnoughReplicasAfterAppend,
+        Self::NotLeaderOrFollower,
+        Self::RequestTimedOut,
+        Self::NetworkException,
+        Self::DeliveryTimeout,
+        Self::BufferExhausted,
+        Self::OutOfOrderSequenceNumber,
+        Self::InvalidProducerEpoch,
+    ];
+
+    /// Its name in the protocol.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotEnoughReplicas => "NOT_ENOUGH_REPLICAS",
+            Self::NotEnoughReplicasAfterAppend => "NOT_ENOUGH_REPLICAS_AFTER_APPEND",
+            Self::NotLeaderOrFollower => "NOT_LEADER_OR_FOLLOWER",
+            Self::RequestTimedOut => "REQUEST_TIMED_OUT",
+            Self::NetworkException => "NETWORK_EXCEPTION",
+            Self::DeliveryTimeout => "DELIVERY_TIMEOUT",
+            Self::BufferExhausted => "BUFFER_EXHAUSTED",
+            Self::OutOfOrderSequenceNumber => "OUT_OF_ORDER_SEQUENCE_NUMBER",
+            Self::InvalidProducerEpoch => "INVALID_PRODUCER_EPOCH",
+            Self::FencedLeaderEpoch => "FENCED_LEADER_EPOCH",
+            Self::UnknownLeaderEpoch => "UNKNOWN_LEADER_EPOCH",
+            Self::OffsetOutOfRange => "OFFSET_OUT_OF_RANGE",
+            Self::OffsetNotAvailable => "OFFSET_NOT_AVAILABLE",
+            Self::NotController => "NOT_CONTROLLER",
+            Self::StaleBrokerEpoch => "STALE_BROKER_EPOCH",
+            Self::DuplicateBrokerRegistration => "DUPLICATE_BROKER_REGISTRATION",
+            Self::InvalidRequest => "INVALID_REQUEST",
+            Self::InvalidUpdateVersion => "INVALID_UPDATE_VERSION",
+            Self::IneligibleReplica => "INELIGIBLE_REPLICA",
+            Self::OperationNotAttempted => "OPERATION_NOT_ATTEMPTED",
+            Self::ElectionNotNeeded => "ELECTION_NOT_NEEDED",
+            Self::PreferredLeaderNotAvailable => "PREFERRED_LEADER_NOT_AVAILABLE",
+            Self::EligibleLeadersNotAvailable => "ELIGIBLE_LEADERS_NOT_AVAILABLE",
+        }
+    }
+}
+
+/// A producer's batch, shared by the requests and logs that hold it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Batch {
+    pub producer: ProducerIx,
+    /// Present with idempotence.
+    pub sequence: Option<Sequence>,
+    /// Never empty.
+    pub records: SmallVec<[RecordId; 4]>,
+    pub bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sequence {
+    pub producer_epoch: Epoch,
+    pub first: u32,
+}
+
+/// A batch at its place in a log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LogBatch {
+    pub base_offset: Offset,
+    pub leader_epoch: Epoch,
+    pub batch: Rc<Batch>,
+}
+
+impl LogBatch {
+    /// One past its last offset.
+    pub fn end_offset(&self) -> Offset {
+        self.base_offset + self.batch.records.len() as Offset
+    }
+}
+
+/// Where a leader epoch ends in some replica's log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EpochEnd {
+    pub epoch: Epoch,
+    pub end_offset: Offset,
+}
+
+/// The leader that a broker knows of, sent with an error (KIP-951).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LeaderHint {
+    pub leader: BrokerIx,
+    pub leader_epoch: Epoch,
+}
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    ApiVersions,
+    Metadata,
+    Produce(ProduceRequest),
+    Fetch(FetchRequest),
+    /// A consumer checks that its position survived a change of leader.
+    OffsetForLeaderEpoch {
+        partition: PartitionIx,
+        current_leader_epoch: Epoch,
+        leader_epoch: Epoch,
+    },
+    ListOffsets {
+        partition: PartitionIx,
+        current_leader_epoch: Epoch,
+        latest: bool,
+    },
+    BrokerRegistration {
+        broker: BrokerIx,
+        incarnation: u32,
+        previous_broker_epoch: Option<Epoch>,
+    },
+    BrokerHeartbeat(Heartbeat),
+    AlterPartition {
+        broker: BrokerIx,
+        broker_epoch: Epoch,
+        proposals: Vec<Proposal>,
+    },
+    /// A broker's fetch of `__cluster_metadata`, from the first offset that it lacks.
+    MetadataLogFetch {
+        offset: Offset,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Response {
+    ApiVersions,
+    /// What the answering broker believes.
+    Metadata(Rc<Image>),
+    Produce(Vec<ProduceResult>),
+    /// Only the partitions with something to say.
+    Fetch(Vec<FetchResult>),
+    OffsetForLeaderEpoch(PartitionIx, Result<Option<EpochEnd>, ErrorCode>),
+    ListOffsets(PartitionIx, Result<Offset, ErrorCode>),
+    /// The new broker epoch.
+    BrokerRegistration(Result<Epoch, ErrorCode>),
+    BrokerHeartbeat(Result<HeartbeatResult, ErrorCode>),
+    AlterPartition(Result<Vec<ProposalResult>, ErrorCode>),
+    /// The metadata as of the newest record, if there is any; or, from a standby, the active voter that it knows.
+    MetadataLogFetch(Result<Option<Rc<Image>>, Option<VoterIx>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct ProduceRequest {
+    pub acks: Acks,
+    pub timeout: Time,
+    pub batches: Vec<(PartitionIx, Rc<Batch>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ProduceResult {
+    pub partition: PartitionIx,
+    /// The batch's base offset.
+    pub result: Result<Offset, ErrorCode>,
+    pub hint: Option<LeaderHint>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FetchRequest {
+    /// The follower and its broker epoch; `None` from a consumer.
+    pub replica: Option<(BrokerIx, Epoch)>,
+    pub max_wait: Time,
+    pub min_bytes: u64,
+    pub max_bytes: u64,
+    pub partition_max_bytes: u64,
+    pub partitions: Vec<FetchPartition>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FetchPartition {
+    pub partition: PartitionIx,
+    pub fetch_offset: Offset,
+    pub current_leader_epoch: Epoch,
+    pub last_fetched_epoch: Option<Epoch>,
+    /// What the fetch session last told this fetcher, so that an unchanged partition can be left out of the response.
+    pub known_high_watermark: Offset,
+    pub known_log_start_offset: Offset,
+}
+
+#[derive(Clone, Debug)]
+pub struct FetchResult {
+    pub partition: PartitionIx,
+    /// Of the request that this answers.
+    pub fetch_offset: Offset,
+    /// Of the request that this answers.
+    pub current_leader_epoch: Epoch,
+    pub outcome: FetchOutcome,
+}
+
+#[derive(Clone, Debug)]
+pub enum FetchOutcome {
+    Records {
+        high_watermark: Offset,
+        log_start_offset: Offset,
+        batches: Vec<LogBatch>,
+    },
+    Diverging(EpochEnd),
+    /// With the leader's log range, which a real follower asks for next.
+    OutOfRange {
+        log_start_offset: Offset,
+        log_end_offset: Offset,
+    },
+    Error(ErrorCode, Option<LeaderHint>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Heartbeat {
+    pub broker: BrokerIx,
+    pub broker_epoch: Epoch,
+    pub metadata_offset: Offset,
+    pub want_fence: bool,
+    pub want_shut_down: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HeartbeatResult {
+    pub is_caught_up: bool,
+    pub is_fenced: bool,
+    pub should_shut_down: bool,
+}
+
+/// A leader's request for a new ISR.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub partition: PartitionIx,
+    pub leader_epoch: Epoch,
+    pub partition_epoch: Epoch,
+    /// Each member with the broker epoch of its last fetch, if it has fetched.
+    pub isr: Vec<(BrokerIx, Option<Epoch>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProposalResult {
+    pub partition: PartitionIx,
+    /// The committed ISR and its partition epoch.
+    pub result: Result<(Brokers, Epoch), ErrorCode>,
+}
+
+/// What one packet carries.
+#[derive(Clone, Debug)]
+pub enum Payload {
+    /// TCP's SYN.
+    Connect,
+    Accept,
+    /// A refused, reset or closed connection.
+    Reset,
+    Request(Request),
+    Response(Response),
+}
+
+/// A packet on its way, for drawing and inspection. A resend is a flight of its own.
+#[derive(Clone, Debug)]
+pub struct Flight {
+    pub from: Node,
+    pub to: Node,
+    pub sent: Time,
+    /// When it arrives, or would have.
+    pub arrives: Time,
+    /// A cut or a vanished host swallows it.
+    pub dropped: bool,
+    pub payload: Payload,
+}

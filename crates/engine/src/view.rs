@@ -1,0 +1,118 @@
+//! What an observer may read of a run's state, as plain data.
+
+use crate::ids::{BrokerIx, Brokers, Epoch, Offset, Time};
+use crate::log::Log;
+
+/// One broker's copy of one partition, and what that broker believes about it.
+#[derive(Clone, Debug)]
+pub struct ReplicaView<'a> {
+    /// On disk or in the page cache; readable even while the process is down.
+    pub log: &'a Log,
+    /// Offsets from here on would not survive a power cut now.
+    pub flushed_offset: Offset,
+    /// `None` while the process is down or has not read the metadata yet.
+    pub belief: Option<Belief>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Belief {
+    pub leader: Option<BrokerIx>,
+    pub leader_epoch: Epoch,
+    pub partition_epoch: Epoch,
+    pub isr: Brokers,
+    pub min_isr: usize,
+    /// If it believes that it leads.
+    pub leading: Option<Leading>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Leading {
+    /// The ISR that it has asked the controller for.
+    pub proposed_isr: Option<Brokers>,
+    pub followers: Vec<Follower>,
+    /// When its periodic check for lagging followers next runs.
+    pub next_isr_check: Time,
+    /// Those that the high watermark waits for; empty if it is at the log end.
+    pub waiting_for: Brokers,
+    /// The high watermark cannot move, because the ISR is below its minimum.
+    pub frozen: bool,
+}
+
+/// What a leader knows of one follower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Follower {
+    pub broker: BrokerIx,
+    /// The offset of its last fetch, or -1 before the first.
+    pub log_end: Offset,
+    /// `LONG_AGO` if never. A follower whose `log_end` equals the leader's is in sync however old this is.
+    pub last_caught_up: Time,
+    /// `LONG_AGO` if never.
+    pub last_fetch: Time,
+}
+
+/// The metrics of the report, summed over the processes that run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Metrics(pub [u64; Metric::ALL.len()]);
+
+impl std::ops::Index<Metric> for Metrics {
+    type Output = u64;
+
+    fn index(&self, metric: Metric) -> &u64 {
+        &self.0[metric as usize]
+    }
+}
+
+impl std::ops::IndexMut<Metric> for Metrics {
+    fn index_mut(&mut self, metric: Metric) -> &mut u64 {
+        &mut self.0[metric as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    UnderReplicatedPartitions,
+    UnderMinIsrPartitionCount,
+    AtMinIsrPartitionCount,
+    OfflinePartitionsCount,
+    IsrShrinksPerSec,
+    IsrExpandsPerSec,
+    UncleanLeaderElectionsPerSec,
+    ElectionFromEligibleLeaderReplicasPerSec,
+    FailedIsrUpdatesPerSec,
+    FailedProduceRequestsPerSec,
+    /// The largest over the brokers, not their sum.
+    MaxLag,
+}
+
+impl Metric {
+    pub const ALL: [Self; 11] = [
+        Self::UnderReplicatedPartitions,
+        Self::UnderMinIsrPartitionCount,
+        Self::AtMinIsrPartitionCount,
+        Self::OfflinePartitionsCount,
+        Self::IsrShrinksPerSec,
+        Self::IsrExpandsPerSec,
+        Self::UncleanLeaderElectionsPerSec,
+        Self::ElectionFromEligibleLeaderReplicasPerSec,
+        Self::FailedIsrUpdatesPerSec,
+        Self::FailedProduceRequestsPerSec,
+        Self::MaxLag,
+    ];
+
+    /// Its MBean name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::UnderReplicatedPartitions => "UnderReplicatedPartitions",
+            Self::UnderMinIsrPartitionCount => "UnderMinIsrPartitionCount",
+            Self::AtMinIsrPartitionCount => "AtMinIsrPartitionCount",
+            Self::OfflinePartitionsCount => "OfflinePartitionsCount",
+            Self::IsrShrinksPerSec => "IsrShrinksPerSec",
+            Self::IsrExpandsPerSec => "IsrExpandsPerSec",
+            Self::UncleanLeaderElectionsPerSec => "UncleanLeaderElectionsPerSec",
+            Self::ElectionFromEligibleLeaderReplicasPerSec => "ElectionFromEligibleLeaderReplicasPerSec",
+            Self::FailedIsrUpdatesPerSec => "FailedIsrUpdatesPerSec",
+            Self::FailedProduceRequestsPerSec => "FailedProduceRequestsPerSec",
+            Self::MaxLag => "MaxLag",
+        }
+    }
+}
