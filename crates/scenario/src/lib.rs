@@ -1,0 +1,26 @@
+//! The scenario language: text to a [`Scenario`] and back, edits that keep what the user typed, and links.
+//!
+//! This crate is in every wasm binary, so it does without regular expressions, floats and serde.
+
+mod diagnostic;
+pub mod edit;
+pub mod limits;
+pub mod link;
+pub mod markdown;
+pub mod names;
+mod parse;
+mod print;
+mod scenario;
+mod settings;
+mod syntax;
+mod values;
+mod variant;
+
+pub use diagnostic::Diagnostic;
+pub use print::{print, print_spec};
+pub use scenario::*;
+pub use values::{parse_rate, parse_time};
+pub use variant::{Override, parse, parse_with, rerun_text};
+
+/// The newest format that this release reads, and the one that it writes.
+pub const FORMAT: u32 = 1;

@@ -1,0 +1,91 @@
+//! How large a scenario may be. Past a limit it is refused at once, by name.
+
+use isrlab_engine::{Action, MILLISECOND, Rate, SECOND, Spec, Time};
+
+use crate::diagnostic::Problem;
+
+/// Bytes of scenario text.
+pub const TEXT: usize = 32 << 20;
+/// Bytes in a link, once decompressed.
+pub const LINK: usize = 4 << 20;
+pub const BROKERS: u64 = 2_000;
+pub const VOTERS: u64 = 15;
+/// Producers and consumers together.
+pub const CLIENTS: u64 = 1_000;
+/// Over all topics.
+pub const PARTITIONS: u64 = 1_000_000;
+/// Over all partitions.
+pub const REPLICAS: u64 = 5_000_000;
+/// Nodes named by all timed lines together, a rack counting as its members.
+pub const TARGETS: u64 = 1_000_000;
+/// Of the cluster, or of one topic or client.
+pub const SETTINGS: usize = 500;
+/// `again` lines, and the settings on each.
+pub const RERUNS: usize = 4;
+pub const RERUN_SETTINGS: usize = 8;
+/// Of one producer.
+pub const RATE: Rate = Rate::per_second(1_000_000);
+/// Sent by all producers in a run.
+pub const RECORDS: u64 = 100_000_000;
+pub const RECORD_SIZE: u64 = 1 << 30;
+/// Bytes a second.
+pub const BANDWIDTH: u64 = 1_000_000_000_000;
+/// Of a run, and of any time on a line of its own.
+pub const DURATION: Time = 7 * 86_400 * SECOND;
+/// A setting longer than this, such as Kafka's 2^63 - 1 ms, is read as this: for ever, yet safe to add and multiply.
+pub const SPAN: Time = 3_650 * 86_400 * SECOND;
+/// In the units of [`work`].
+pub const WORK: u64 = 1_000_000_000;
+/// Errors reported for one text.
+pub const ERRORS: usize = 100;
+
+pub(crate) fn exceeded<'a>(at: &'a str, what: &str, limit: &str) -> Problem<'a> {
+    Problem::new(at, format!("over the limit on {what}: expected at most {limit}"))
+}
+
+/// How many records the producers will send.
+pub fn records(spec: &Spec) -> u64 {
+    let sent = |rate: Rate, span: Time| (rate.0 / 1_000).saturating_mul((span / MILLISECOND) as u64) / 1_000_000;
+    let mut rates: Vec<(Rate, Time)> = spec.producers.iter().map(|producer| (producer.rate, 0)).collect();
+    let mut total = 0;
+    for step in &spec.steps {
+        match step.action {
+            Action::Send(_, count) => total += u64::from(count),
+            Action::Rate(producer, rate) => {
+                let (old, since) = std::mem::replace(&mut rates[producer.index()], (rate, step.at));
+                total += sent(old, step.at - since);
+            }
+            _ => {}
+        }
+    }
+    rates.iter().fold(total, |total, &(rate, since)| total + sent(rate, spec.duration - since))
+}
+
+/// Roughly how many messages and timers a run takes, judged from the scenario alone.
+pub fn work(spec: &Spec) -> u64 {
+    let config = &spec.cluster;
+    let every = |period: Time, loops: u64| loops.saturating_mul((spec.duration / period.max(MILLISECOND)) as u64);
+    let round_trip = 2 * spec.latency;
+    let brokers = spec.brokers.len() as u64;
+    let partitions = spec.partitions.len() as u64;
+    let replicas: u64 = spec.partitions.iter().map(|partition| partition.replicas.len() as u64).sum();
+    let fetchers = (replicas - partitions).min(brokers * (brokers - 1) * u64::from(config.num_replica_fetchers));
+    let fetch_wait = if config.replica_fetch_min_bytes == 0 { 0 } else { config.replica_fetch_wait_max };
+    let mut parts = vec![
+        records(spec).saturating_mul(2 + 2 * replicas / partitions.max(1)),
+        every(fetch_wait + round_trip, 3 * fetchers),
+        every(config.broker_heartbeat_interval + round_trip, 3 * brokers),
+        every(config.broker_session_timeout / 8, 1),
+        // These visit every partition, but a visit costs far less than a message.
+        every(config.replica_lag_time_max / 2, brokers + partitions / 16),
+        every(config.replica_high_watermark_checkpoint_interval, brokers + replicas / 16),
+        every(config.leader_imbalance_check_interval.min(config.unclean_leader_election_interval), 1 + partitions / 16),
+        (spec.steps.len() as u64).saturating_mul(brokers + replicas / brokers),
+    ];
+    for consumer in &spec.consumers {
+        let leaders = brokers.min(spec.topics[consumer.topic.index()].partitions.len() as u64);
+        let wait = if consumer.config.fetch_min_bytes == 0 { 0 } else { consumer.config.fetch_max_wait };
+        parts.push(every(wait + round_trip, 3 * leaders));
+    }
+    parts.into_iter().fold(0, u64::saturating_add)
+}

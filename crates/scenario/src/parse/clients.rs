@@ -1,0 +1,125 @@
+//! `producer` and `consumer` lines, validated as the Java clients validate their settings.
+
+use isrlab_engine::{
+    Acks, ConsumerConfig, ConsumerSpec, PartitionIx, ProducerConfig, ProducerSpec, Rate, TopicIx, Version,
+};
+
+use super::{Pairs, Parser};
+use crate::diagnostic::{Parsed, Problem, quote};
+use crate::settings::fields::{self, Fields};
+use crate::settings::{Scope, not_modelled};
+use crate::syntax::{Line, after, choose, is};
+use crate::{limits, names, values};
+
+pub(super) fn producer<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'a, ()> {
+    let name = new_name(parser, line.words.plain())?;
+    let mut pairs = parser.pairs(line.words);
+    let topic = topic(parser, name, &mut pairs);
+    let mut config = ProducerConfig::defaults(parser.spec.version);
+    let (rate, number) = (pairs.take("rate"), pairs.take("partition"));
+    for &(key, value) in &pairs.0 {
+        assign(parser, Scope::Producer, fields::of_producer(&mut config), key, value);
+    }
+    let valid = validate(parser, &pairs, &mut config);
+    parser.note(valid);
+
+    let index = parser.spec.producers.len();
+    let steady = Rate::per_second(1);
+    let spec =
+        ProducerSpec { name: name.into(), topic: topic.unwrap_or_default(), partition: None, rate: steady, config };
+    parser.spec.producers.push(spec);
+    parser.spec.producers[index].rate = rate.map_or(Ok(steady), values::rate)?;
+    if let (Some(number), Some(topic)) = (number, topic.filter(|topic| !parser.broken_topics.contains(&topic.index())))
+    {
+        let range = &parser.spec.topics[topic.index()].partitions;
+        let number = values::whole(number, 0, range.len() as u64 - 1)? as u32;
+        parser.spec.producers[index].partition = Some(PartitionIx(range.start + number));
+    }
+    Ok(())
+}
+
+fn validate<'a>(parser: &mut Parser<'a>, pairs: &Pairs<'a>, config: &mut ProducerConfig) -> Parsed<'a, ()> {
+    let one_attempt = config.linger + config.client.request_timeout;
+    if let Some(value) = pairs.get("delivery.timeout.ms").filter(|_| config.delivery_timeout < one_attempt) {
+        let least = names::time(one_attempt);
+        let rule = format!("a delivery.timeout.ms of at least linger.ms + request.timeout.ms ({least})");
+        return Err(Problem::expected(value, &rule));
+    }
+    if !config.enable_idempotence {
+        return Ok(());
+    }
+    let is_explicit = pairs.get("enable.idempotence").is_some();
+    if let Some(value) = pairs.get("acks").filter(|_| is_explicit && config.acks != Acks::All) {
+        return Err(Problem::expected(value, "acks=all with enable.idempotence=true"));
+    }
+    if let Some(value) = pairs.get("retries").filter(|_| is_explicit && config.retries == 0) {
+        return Err(Problem::expected(value, "retries above 0 with enable.idempotence=true"));
+    }
+    let in_flight = pairs.get("max.in.flight.requests.per.connection");
+    if let Some(value) = in_flight.filter(|_| config.max_in_flight_requests_per_connection > 5) {
+        if is_explicit || parser.spec.version >= Version::V4_4 {
+            let rule = "max.in.flight.requests.per.connection of at most 5, unless enable.idempotence=false";
+            return Err(Problem::expected(value, rule));
+        }
+        config.enable_idempotence = false;
+        parser.warnings.push(Problem::new(value, "with over 5 requests in flight, a 3.x client turns idempotence off"));
+    }
+    Ok(())
+}
+
+pub(super) fn consumer<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'a, ()> {
+    let name = new_name(parser, line.words.plain())?;
+    let mut pairs = parser.pairs(line.words);
+    let topic = topic(parser, name, &mut pairs).unwrap_or_default();
+    let mut config = ConsumerConfig::default();
+    for (key, value) in pairs.0 {
+        if is(key, "isolation.level") {
+            // With no transactions, both levels read up to the high watermark.
+            parser.note(choose(value, &[("read_uncommitted", ()), ("read_committed", ())]));
+        } else if is(key, "auto.offset.reset") && after(value, "by_duration:P").is_some() {
+            parser.warnings.push(Problem::new(value, "`by_duration` is not modelled; it is read as `earliest`"));
+        } else {
+            assign(parser, Scope::Consumer, fields::of_consumer(&mut config), key, value);
+        }
+    }
+    parser.spec.consumers.push(ConsumerSpec { name: name.into(), topic, config });
+    Ok(())
+}
+
+fn assign<'a>(parser: &mut Parser<'a>, scope: Scope, fields: Fields<'_>, key: &'a str, value: &'a str) {
+    match fields::assign(fields, key, value) {
+        Ok(true) => {}
+        Ok(false) if scope.ignores(key) => parser.warnings.push(not_modelled(key)),
+        Ok(false) => parser.fail(scope.refuse(key)),
+        Err(problem) => parser.fail(problem),
+    }
+}
+
+fn new_name<'a>(parser: &Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
+    let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte) || byte >= 0x80);
+    if !is_legal || name.len() > 249 || name.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(Problem::expected(name, "a name for the client: letters, digits, `.`, `_` and `-`, not a number"));
+    }
+    if parser.client(name).is_some() {
+        return Err(Problem::twice(name));
+    }
+    if parser.voter(name).is_some() || ["controller", "controllers", "metrics"].iter().any(|word| is(name, word)) {
+        return Err(Problem::new(name, format!("{} already has a meaning; expected another name", quote(name))));
+    }
+    if (parser.spec.producers.len() + parser.spec.consumers.len()) as u64 >= limits::CLIENTS {
+        return Err(limits::exceeded(name, "clients", &limits::CLIENTS.to_string()));
+    }
+    Ok(name)
+}
+
+fn topic<'a>(parser: &mut Parser<'a>, client: &'a str, pairs: &mut Pairs<'a>) -> Option<TopicIx> {
+    let topic = match (pairs.take("topic"), parser.spec.topics.len()) {
+        (Some(name), _) => parser.topic(name),
+        (None, 1) => Ok(TopicIx(0)),
+        // The topic's line is faulty, and has been reported.
+        (None, 0) if !parser.errors.is_empty() => return None,
+        (None, 0) => Err(Problem::new(client, "expected a `topic` line for this client to use")),
+        (None, _) => Err(Problem::new(client, "expected `topic=NAME` on this line, as there are several topics")),
+    };
+    topic.map_err(|problem| parser.fail(problem)).ok()
+}

@@ -1,0 +1,128 @@
+//! `expect SUBJECT CHECK…`.
+
+use isrlab_engine::{BrokerIx, Brokers, ErrorCode, Metric, Node, PartitionIx, ProducerIx, Time};
+
+use super::Parser;
+use crate::diagnostic::{Parsed, Problem, quote};
+use crate::syntax::{Words, after, choose, is, not_among, trim};
+use crate::values::{order, whole};
+use crate::{Check, Expectation, Op, Probe, Value};
+
+/// Errors that a real producer can meet and a simulated one never does.
+const NEVER_RAISED: &str = "CORRUPT_MESSAGE DUPLICATE_SEQUENCE_NUMBER FENCED_LEADER_EPOCH INVALID_RECORD \
+    KAFKA_STORAGE_ERROR LEADER_NOT_AVAILABLE MESSAGE_TOO_LARGE UNKNOWN_LEADER_EPOCH UNKNOWN_PRODUCER_ID \
+    UNKNOWN_SERVER_ERROR UNKNOWN_TOPIC_OR_PARTITION";
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Partition(PartitionIx),
+    Replica(PartitionIx, BrokerIx),
+    Client(Node),
+    Metrics,
+}
+
+pub(super) fn expect<'a>(parser: &mut Parser<'a>, at: Time, line: u32, mut words: Words<'a>) -> Parsed<'a, ()> {
+    let subject = subject(parser, words.plain())?;
+    let mut checks: Vec<Check> = Vec::new();
+    for word in std::iter::once(words.word()).chain(words) {
+        let check = check(parser, subject, word)?;
+        // `hw>3 hw<9` is a range, not a repetition.
+        if checks.iter().any(|earlier| is(&earlier.name, &check.name) && earlier.op == check.op) {
+            return Err(Problem::twice(&word[..check.name.len()]));
+        }
+        checks.push(check);
+    }
+    parser.expectations.push(Expectation { at, line, checks });
+    Ok(())
+}
+
+fn subject<'a>(parser: &Parser<'a>, word: &'a str) -> Parsed<'a, Subject> {
+    if let Some(client) = parser.client(word) {
+        Ok(Subject::Client(client))
+    } else if is(word, "metrics") {
+        Ok(Subject::Metrics)
+    } else if let Some((partition, broker)) = word.split_once('@') {
+        Ok(Subject::Replica(parser.partition(partition)?, parser.broker(broker)?))
+    } else if word.contains('-') && word.ends_with(|c: char| c.is_ascii_digit()) || parser.topics.contains_key(word) {
+        parser.partition(word).map(Subject::Partition)
+    } else {
+        let what = "a partition, PARTITION@BROKER, a declared client or `metrics`";
+        Err(Problem::unknown(word, what, &mut parser.client_names().chain(["metrics"])))
+    }
+}
+
+fn check<'a>(parser: &mut Parser<'a>, subject: Subject, word: &'a str) -> Parsed<'a, Check> {
+    let Some(split) = word.find(['=', '<', '>']) else {
+        return Err(Problem::expected(word, "a check such as NAME=VALUE or NAME>0"));
+    };
+    let (name, rest) = (trim(&word[..split]), &word[split..]);
+    let ops = [Op::Le, Op::Ge, Op::Lt, Op::Gt];
+    let op = ops.into_iter().find(|op| rest.starts_with(op.symbol())).unwrap_or(Op::Eq);
+    let (symbol, text) = rest.split_at(op.symbol().len());
+    let text = trim(text);
+
+    let probe = probe(parser, subject, name)?;
+    let is_none = is(text, "none");
+    let value = match probe {
+        Probe::Leader(_) | Probe::Isr(_) | Probe::Elr(_) if is_none => Value::Brokers(Brokers::new()),
+        Probe::Leader(_) => Value::Brokers(Brokers::from_slice(&[parser.broker(text)?])),
+        Probe::Isr(_) | Probe::Elr(_) => {
+            let indexes = parser.broker_list(text)?.iter().map(|broker| broker.0.into()).collect();
+            Value::Brokers(order(indexes).iter().map(|(index, _)| BrokerIx(*index as u16)).collect())
+        }
+        Probe::Hw(..) | Probe::Leo(..) if is_none => Value::None,
+        _ => Value::Number(whole(text, 0, i64::MAX as u64)? as i64),
+    };
+    if op != Op::Eq && !matches!(value, Value::Number(_)) {
+        return Err(Problem::expected(symbol, "`=`, as only numbers have an order"));
+    }
+    Ok(Check { name: name.into(), probe, op, value })
+}
+
+fn probe<'a>(parser: &mut Parser<'a>, subject: Subject, name: &'a str) -> Parsed<'a, Probe> {
+    use Probe::*;
+    match subject {
+        Subject::Partition(p) => choose(
+            name,
+            &[
+                ("leader", Leader(p)),
+                ("epoch", Epoch(p)),
+                ("isr", Isr(p)),
+                ("elr", Elr(p)),
+                ("hw", Hw(p, None)),
+                ("leo", Leo(p, None)),
+            ],
+        ),
+        Subject::Replica(p, broker) => choose(name, &[("hw", Hw(p, Some(broker))), ("leo", Leo(p, Some(broker)))]),
+        Subject::Client(Node::Producer(producer)) => of_producer(parser, producer, name),
+        Subject::Client(Node::Consumer(c)) => choose(name, &[("read", Read(c)), ("read_then_lost", ReadThenLost(c))]),
+        _ => choose(name, &isrlab_engine::Metric::ALL.map(|metric| (metric.name(), Metric(metric)))),
+    }
+}
+
+fn of_producer<'a>(parser: &mut Parser<'a>, p: ProducerIx, name: &'a str) -> Parsed<'a, Probe> {
+    use Probe::*;
+    if let Some(error) = after(name, "errors.") {
+        return Ok(Errors(p, error_code(parser, error)?));
+    }
+    if let Some(error) = after(name, "retried.") {
+        return Ok(Retried(p, error_code(parser, error)?));
+    }
+    let names = ["sent", "acked", "failed", "pending", "lost", "duplicates", "errors.NAME", "retried.NAME"];
+    let probes = [Sent(p), Acked(p), Failed(p), Pending(p), Lost(p), Duplicates(p)];
+    let found = names.iter().zip(probes).find(|(known, _)| is(name, known));
+    found.map(|(_, probe)| probe).ok_or_else(|| not_among(name, &names))
+}
+
+fn error_code<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a, ErrorCode> {
+    if NEVER_RAISED.split(' ').any(|known| is(name, known)) {
+        parser.warnings.push(Problem::new(name, format!("{} is not modelled, so its count stays 0", quote(name))));
+        // No producer gets this one either.
+        return Ok(ErrorCode::InvalidRequest);
+    }
+    choose(name, &ErrorCode::OF_PRODUCERS.map(|code| (code.name(), code)))
+}
+
+pub(super) fn metric(name: &str) -> Option<Metric> {
+    Metric::ALL.into_iter().find(|metric| is(name, metric.name()))
+}

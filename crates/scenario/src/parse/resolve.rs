@@ -1,0 +1,175 @@
+//! From the names in a line to the engine's indexes.
+
+use isrlab_engine::{BrokerIx, Brokers, ConsumerIx, Node, PartitionIx, ProducerIx, Target, TopicIx, VoterIx};
+
+use super::Parser;
+use crate::diagnostic::{Parsed, Problem};
+use crate::limits;
+use crate::syntax::{after, is, items};
+
+/// Whom a list may name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    /// Brokers and voters.
+    Processes,
+    /// Clients too.
+    First,
+    /// And `*`.
+    Second,
+}
+
+impl<'a> Parser<'a> {
+    pub fn broker(&self, word: &'a str) -> Parsed<'a, BrokerIx> {
+        let brokers = &self.spec.brokers;
+        let found = word.parse().ok().and_then(|id| brokers.binary_search_by_key(&id, |broker| broker.id).ok());
+        found.map(BrokerIx::new).ok_or_else(|| {
+            let ids = sample(&mut brokers.iter().map(|broker| broker.id.to_string()));
+            Problem::expected(word, &format!("a declared broker ({ids})"))
+        })
+    }
+
+    /// Distinct brokers, in the order written.
+    pub fn broker_list(&self, list: &'a str) -> Parsed<'a, Brokers> {
+        let mut brokers = Brokers::new();
+        for word in items(list, ',') {
+            match self.broker(word)? {
+                broker if brokers.contains(&broker) => return Err(Problem::twice(word)),
+                broker => brokers.push(broker),
+            }
+        }
+        Ok(brokers)
+    }
+
+    pub fn voter(&self, word: &str) -> Option<VoterIx> {
+        let number: usize = after(word, "c").filter(|number| !number.starts_with(['0', '+']))?.parse().ok()?;
+        (number <= self.spec.voters.len()).then(|| VoterIx::new(number - 1))
+    }
+
+    pub fn client(&self, name: &str) -> Option<Node> {
+        let producer = self.spec.producers.iter().position(|producer| producer.name == name);
+        let consumer = || self.spec.consumers.iter().position(|consumer| consumer.name == name);
+        match producer {
+            Some(index) => Some(Node::Producer(ProducerIx::new(index))),
+            None => consumer().map(|index| Node::Consumer(ConsumerIx::new(index))),
+        }
+    }
+
+    pub fn client_names(&self) -> impl Iterator<Item = &str> {
+        let producers = self.spec.producers.iter().map(|producer| producer.name.as_str());
+        producers.chain(self.spec.consumers.iter().map(|consumer| consumer.name.as_str()))
+    }
+
+    pub fn producer(&self, name: &'a str) -> Parsed<'a, ProducerIx> {
+        match self.client(name) {
+            Some(Node::Producer(producer)) => Ok(producer),
+            _ => Err(undeclared(
+                name,
+                "producer",
+                &self.client_names().take(self.spec.producers.len()).collect::<Vec<_>>(),
+            )),
+        }
+    }
+
+    pub fn topic(&self, name: &'a str) -> Parsed<'a, TopicIx> {
+        let names = || self.spec.topics.iter().map(|topic| topic.name.as_str()).collect::<Vec<_>>();
+        self.topics.get(name).map(|&index| TopicIx::new(index)).ok_or_else(|| undeclared(name, "topic", &names()))
+    }
+
+    /// `orders-0`.
+    pub fn partition(&self, word: &'a str) -> Parsed<'a, PartitionIx> {
+        let parts = word.rsplit_once('-').and_then(|(topic, number)| Some((topic, number.parse::<u32>().ok()?)));
+        let Some((name, number)) = parts else {
+            let topic = if self.topics.contains_key(word) { Some(word) } else { self.topics.keys().next().copied() };
+            return Err(Problem::expected(word, &format!("a partition such as `{}-0`", topic.unwrap_or("orders"))));
+        };
+        let topic = self.topic(name)?.index();
+        let range = &self.spec.topics[topic].partitions;
+        match range.len() as u32 {
+            count if number < count => Ok(PartitionIx(range.start + number)),
+            _ if self.broken_topics.contains(&topic) => Ok(PartitionIx(range.start)),
+            1 => Err(Problem::expected(word, &format!("`{name}-0`, the only partition of that topic"))),
+            count => Err(Problem::expected(word, &format!("a partition from `{name}-0` to `{name}-{}`", count - 1))),
+        }
+    }
+
+    pub fn targets(&mut self, list: &'a str, side: Side) -> Parsed<'a, Vec<Target>> {
+        if list == "*" && side == Side::Second {
+            return Ok(vec![Target::Others]);
+        }
+        let (mut targets, mut words) = (Vec::new(), Vec::new());
+        for word in items(list, ',') {
+            if words.contains(&word) {
+                return Err(Problem::twice(word));
+            }
+            words.push(word);
+            let named = self.target(word, side)?;
+            // A rack may hold a node that the list also names.
+            let fresh: Vec<Target> = named.into_iter().filter(|target| !targets.contains(target)).collect();
+            self.targets += fresh.len() as u64;
+            if self.targets > limits::TARGETS || words.len() as u64 > 2 * limits::BROKERS {
+                return Err(limits::exceeded(word, "nodes named in timed lines", &limits::TARGETS.to_string()));
+            }
+            targets.extend(fresh);
+        }
+        Ok(targets)
+    }
+
+    fn target(&self, word: &'a str, side: Side) -> Parsed<'a, Vec<Target>> {
+        let one = match self.client(word) {
+            _ if is(word, "controllers") => {
+                return Ok((0..self.spec.voters.len()).map(|v| Target::Node(Node::Voter(VoterIx::new(v)))).collect());
+            }
+            _ if is(word, "controller") => Target::ActiveController,
+            _ if word.bytes().all(|byte| byte.is_ascii_digit()) => Target::Node(Node::Broker(self.broker(word)?)),
+            Some(client) if side != Side::Processes => Target::Node(client),
+            Some(_) => return Err(Problem::expected(word, "a broker or a voter, not a client")),
+            None => match (self.voter(word), after(word, "rack:"), after(word, "leader:")) {
+                (Some(voter), ..) => Target::Node(Node::Voter(voter)),
+                (_, Some(rack), _) => return self.rack(rack),
+                (.., Some(partition)) => Target::LeaderOf(self.partition(partition)?),
+                _ => return Err(self.not_a_target(word, side)),
+            },
+        };
+        Ok(vec![one])
+    }
+
+    /// The brokers in a rack, and the voters there that have a host of their own.
+    fn rack(&self, name: &'a str) -> Parsed<'a, Vec<Target>> {
+        let brokers = self.spec.brokers.iter().zip(0..).map(|(b, index)| (&b.rack, Node::Broker(BrokerIx(index))));
+        let voters = self.spec.voters.iter().zip(0..).filter(|(voter, _)| voter.on.is_none());
+        let hosts = brokers.chain(voters.map(|(voter, index)| (&voter.rack, Node::Voter(VoterIx(index)))));
+        let (mut members, mut racks) = (Vec::new(), Vec::new());
+        for (rack, node) in hosts {
+            match rack.as_deref() {
+                Some(rack) if rack == name => members.push(Target::Node(node)),
+                Some(rack) if racks.len() < 20 && !racks.contains(&rack) => racks.push(rack),
+                _ => {}
+            }
+        }
+        if members.is_empty() { Err(undeclared(name, "rack", &racks)) } else { Ok(members) }
+    }
+
+    fn not_a_target(&self, word: &'a str, side: Side) -> Problem<'a> {
+        let clients = match side {
+            Side::Processes => "",
+            Side::First => ", a client",
+            Side::Second => ", a client, `*` alone",
+        };
+        let voters = self.spec.voters.len();
+        let what =
+            format!("a broker id, rack:NAME, leader:PARTITION{clients}, a voter (c1 to c{voters}) or controller");
+        let clients = self.client_names().filter(|_| side != Side::Processes);
+        Problem::unknown(word, &what, &mut ["controller", "controllers"].into_iter().chain(clients))
+    }
+}
+
+fn undeclared<'a>(word: &'a str, noun: &str, known: &[&str]) -> Problem<'a> {
+    let what = format!("a declared {noun} ({})", sample(&mut known.iter().map(|name| name.to_string())));
+    Problem::unknown(word, &what, &mut known.iter().copied())
+}
+
+fn sample(names: &mut dyn Iterator<Item = String>) -> String {
+    let mut shown: Vec<String> = names.take(8).collect();
+    shown.extend(names.next().map(|_| "…".into()));
+    if shown.is_empty() { "there is none".into() } else { shown.join(", ") }
+}

@@ -1,0 +1,148 @@
+//! `topic` lines, and the `partition` lines that start a run from a degraded state.
+
+use isrlab_engine::{BrokerIx, Brokers, InitialState, PartitionSpec, TopicIx, TopicSpec, place};
+
+use super::{Pairs, Parser};
+use crate::diagnostic::{Parsed, Problem};
+use crate::settings::fields::{self, INT};
+use crate::settings::{Scope, not_modelled};
+use crate::syntax::{Line, is, is_blank, items};
+use crate::{limits, values};
+
+pub(super) fn topic<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'a, ()> {
+    let name = line.words.plain();
+    let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    if !is_legal || name.len() > 249 || matches!(name, "" | "." | "..") {
+        return Err(Problem::expected(name, "a topic name: up to 249 ASCII letters, digits, `.`, `_` and `-`"));
+    }
+    if parser.topics.contains_key(name) {
+        return Err(Problem::twice(name));
+    }
+    let index = parser.spec.topics.len();
+    parser.topics.insert(name, index);
+
+    let mut pairs = parser.pairs(line.words);
+    let lists = assignment(parser, name, &mut pairs).unwrap_or_else(|problem| {
+        parser.fail(problem);
+        parser.broken_topics.push(index);
+        vec![Brokers::from_slice(&[BrokerIx(0)])]
+    });
+    let first = parser.spec.partitions.len() as u32;
+    let topic = TopicIx::new(index);
+    let partition = |(replicas, number)| PartitionSpec { topic, number, replicas, initial: None };
+    parser.spec.partitions.extend(lists.into_iter().zip(0..).map(partition));
+
+    let (mut overrides, mut unmodelled) = (Vec::new(), Vec::new());
+    for (key, value) in pairs.0 {
+        match fields::of_topic(key, value) {
+            Ok(Some(setting)) => overrides.push(setting),
+            Ok(None) if Scope::Topic.ignores(key) => {
+                parser.warnings.push(not_modelled(key));
+                unmodelled.push((key.to_ascii_lowercase(), value.replace(is_blank, "")));
+            }
+            Ok(None) => parser.fail(Scope::Topic.refuse(key)),
+            Err(problem) => parser.fail(problem),
+        }
+    }
+    let partitions = first..parser.spec.partitions.len() as u32;
+    parser.spec.topics.push(TopicSpec { name: name.into(), partitions, overrides });
+    parser.unmodelled.push(unmodelled);
+    Ok(())
+}
+
+/// One replica list for each partition: those written, or else those that Kafka would choose.
+fn assignment<'a>(parser: &mut Parser<'a>, name: &'a str, pairs: &mut Pairs<'a>) -> Parsed<'a, Vec<Brokers>> {
+    let (written, count, factor) = (pairs.take("replicas"), pairs.take("partitions"), pairs.take("replication.factor"));
+    let partitions = count.map(|count| values::count(count, 1, "partitions", limits::PARTITIONS)).transpose()?;
+    let copies = factor.map(|factor| values::whole(factor, 1, INT)).transpose()?;
+
+    if let Some(written) = written {
+        let listed = written.split('/').count() as u64;
+        reserve(parser, written, listed, written.split(['/', ',']).count() as u64)?;
+        let lists = items(written, '/').map(|list| parser.broker_list(list)).collect::<Parsed<'a, Vec<Brokers>>>()?;
+        let agree = "a number that agrees with `replicas=`, which gives one list for each partition";
+        return match (count, factor) {
+            (Some(count), _) if partitions != Some(listed) => Err(Problem::expected(count, agree)),
+            (_, Some(factor)) if lists.iter().any(|list| copies != Some(list.len() as u64)) => {
+                Err(Problem::expected(factor, agree))
+            }
+            _ => Ok(lists),
+        };
+    }
+
+    let partitions = partitions.unwrap_or(parser.cluster.partitions);
+    let copies = copies.unwrap_or(parser.cluster.replication_factor);
+    let brokers = parser.spec.brokers.len();
+    if copies > brokers as u64 {
+        let rule = format!("expected a replication factor of at most {brokers}, the number of brokers, found {copies}");
+        return Err(Problem::new(factor.unwrap_or(name), rule));
+    }
+    reserve(parser, count.unwrap_or(name), partitions, partitions * copies)?;
+    Ok(place(&parser.spec.brokers, partitions as u32, copies as usize, parser.spec.partitions.len()))
+}
+
+fn reserve<'a>(parser: &mut Parser<'a>, at: &'a str, partitions: u64, replicas: u64) -> Parsed<'a, ()> {
+    if parser.spec.partitions.len() as u64 + partitions > limits::PARTITIONS {
+        return Err(limits::exceeded(at, "partitions", &limits::PARTITIONS.to_string()));
+    }
+    if parser.replicas + replicas > limits::REPLICAS {
+        return Err(limits::exceeded(at, "replicas", &limits::REPLICAS.to_string()));
+    }
+    parser.replicas += replicas;
+    Ok(())
+}
+
+pub(super) fn partition<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'a, ()> {
+    let name = line.words.plain();
+    let index = parser.partition(name)?.index();
+    let mut pairs = parser.pairs(line.words);
+    let (leader, isr, elr) = (pairs.take("leader"), pairs.take("isr"), pairs.take("elr"));
+    pairs.end(&["leader", "isr", "elr"])?;
+
+    let spec = &parser.spec;
+    let partition = &spec.partitions[index];
+    if parser.broken_topics.contains(&partition.topic.index()) {
+        return Ok(());
+    }
+    if partition.initial.is_some() {
+        return Err(Problem::twice(name));
+    }
+    let replicas = |list: &'a str| match parser.broker_list(list) {
+        _ if is(list, "none") => Ok(Brokers::new()),
+        Ok(brokers) if brokers.iter().any(|broker| !partition.replicas.contains(broker)) => {
+            Err(Problem::expected(list, "replicas of this partition"))
+        }
+        brokers => brokers,
+    };
+    let is_up = |broker: &BrokerIx| !spec.brokers[broker.index()].down;
+    let running = || partition.replicas.iter().copied().filter(is_up);
+    let mut state = InitialState {
+        leader: None,
+        isr: isr.map_or_else(|| Ok(running().collect()), replicas)?,
+        elr: elr.map_or(Ok(Brokers::new()), replicas)?,
+    };
+    state.leader = match leader {
+        None => running().find(|broker| state.isr.contains(broker)),
+        Some(word) => match replicas(word)?[..] {
+            [] => None,
+            [leader] if state.isr.contains(&leader) && is_up(&leader) => Some(leader),
+            _ => return Err(Problem::expected(word, "one running member of the ISR, or `none`")),
+        },
+    };
+    if state.leader.is_some() && !state.isr.iter().all(is_up) {
+        return Err(Problem::expected(isr.unwrap_or(name), "an ISR without the brokers that are `down`"));
+    }
+    if let Some(elr) = elr.filter(|_| !state.elr.is_empty()) {
+        if state.elr.iter().any(|broker| state.isr.contains(broker)) {
+            return Err(Problem::expected(elr, "replicas outside the ISR"));
+        }
+        if !spec.cluster.elr_enabled {
+            state.elr.clear();
+            parser
+                .warnings
+                .push(Problem::new(elr, "this cluster has no eligible leader replicas; `elr` has no effect"));
+        }
+    }
+    parser.spec.partitions[index].initial = Some(state);
+    Ok(())
+}

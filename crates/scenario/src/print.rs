@@ -1,0 +1,208 @@
+//! From a scenario back to text. Parsing what is printed gives the same scenario, line numbers apart.
+
+use isrlab_engine::{
+    BrokerIx, ClusterConfig, ConsumerConfig, Node, PartitionIx, ProducerConfig, SECOND, Spec, Time, TopicConfig,
+    TopicSetting,
+};
+
+use crate::parse::{PARTS, blank_spec};
+use crate::settings::fields::{self, Fields};
+use crate::values::sorted_by;
+use crate::{Check, FORMAT, Highlight, Note, NoteKind, Probe, Scenario, Value, names};
+
+/// The scenario's first run; the lines of a rerun are not part of a [`Scenario`].
+pub fn print(scenario: &Scenario) -> String {
+    let spec = &scenario.spec;
+    let mut lines = header(spec, scenario.title.as_deref(), &scenario.unmodelled);
+    lines.extend(scenario.experiment.iter().map(|it| format!("try {} {}", it.key, it.prompt)));
+    let mut timed = steps(spec);
+    for note in &scenario.notes {
+        timed.push((note.at, caption(note)));
+        if !note.highlights.is_empty() {
+            let things: Vec<String> = note.highlights.iter().map(|thing| highlight(spec, *thing)).collect();
+            timed.push((note.at, format!("highlight {}", things.join(" "))));
+        }
+    }
+    for expectation in &scenario.expectations {
+        let subject = expectation.checks.first().map_or(String::new(), |check| subject(spec, check.probe));
+        let checks: Vec<String> = expectation.checks.iter().map(|one| check(spec, one)).collect();
+        timed.push((expectation.at, format!("expect {subject} {}", checks.join(" "))));
+    }
+    join(lines, timed)
+}
+
+/// A cluster and its script, with no captions.
+pub fn print_spec(spec: &Spec, title: Option<&str>) -> String {
+    join(header(spec, title, &[]), steps(spec))
+}
+
+fn join(mut lines: Vec<String>, timed: Vec<(Time, String)>) -> String {
+    lines.extend(timed.first().map(|_| String::new()));
+    let times = timed.iter().map(|line| line.0).collect();
+    lines.extend(sorted_by(timed, times).into_iter().map(|(at, words)| format!("at {} {words}", names::time(at))));
+    lines.join("\n") + "\n"
+}
+
+fn steps(spec: &Spec) -> Vec<(Time, String)> {
+    spec.steps.iter().map(|step| (step.at, names::action(spec, &step.action))).collect()
+}
+
+fn header(spec: &Spec, title: Option<&str>, unmodelled: &[Vec<(String, String)>]) -> Vec<String> {
+    let blank = blank_spec();
+    let mut lines = vec![format!("isrlab {FORMAT}")];
+    lines.extend(title.map(|title| format!("title {}", title.replace(['\r', '\n'], " "))));
+    let singles = |spec: &Spec| {
+        let megabytes = spec.bandwidth / 1_000_000;
+        let is_round = megabytes * 1_000_000 == spec.bandwidth;
+        [
+            format!("kafka {}", names::version(spec.version)),
+            format!("seed {}", spec.seed),
+            format!("latency {}", names::time(spec.latency)),
+            if is_round { format!("bandwidth {megabytes}MB/s") } else { format!("bandwidth {}B/s", spec.bandwidth) },
+            format!("startup {}", names::time(spec.startup)),
+            format!("writeback {}", names::time(spec.writeback)),
+        ]
+    };
+    lines.push(format!("duration {}", names::time(spec.duration)));
+    lines.extend(
+        singles(spec).into_iter().zip(singles(&blank)).filter(|(line, usual)| line != usual).map(|pair| pair.0),
+    );
+    nodes(spec, &mut lines);
+    settings(spec, &mut lines);
+    topics(spec, unmodelled, &mut lines);
+    clients(spec, &mut lines);
+    lines
+}
+
+fn nodes(spec: &Spec, lines: &mut Vec<String>) {
+    let rack = |rack: &Option<String>| rack.as_ref().map_or(String::new(), |rack| format!(" rack={rack}"));
+    let all = || (0..spec.brokers.len()).map(BrokerIx::new);
+    if spec.brokers.iter().any(|broker| broker.rack.is_some()) {
+        lines.extend(spec.brokers.iter().map(|broker| format!("broker {}{}", broker.id, rack(&broker.rack))));
+    } else if !spec.brokers.iter().map(|broker| broker.id).eq(1..=3) {
+        lines.push(format!("brokers {}", list(spec, &all().collect::<Vec<_>>()).replace(',', " ")));
+    }
+    let down: Vec<BrokerIx> = all().filter(|broker| spec.brokers[broker.index()].down).collect();
+    lines.extend(down.first().map(|_| format!("down {}", list(spec, &down))));
+
+    let hosts: Vec<BrokerIx> = spec.voters.iter().filter_map(|voter| voter.on).collect();
+    if !hosts.is_empty() {
+        return lines.push(format!("controllers on {}", list(spec, &hosts)));
+    }
+    if spec.voters.len() != 3 {
+        lines.push(format!("controllers {}", spec.voters.len()));
+    }
+    let racked = spec.voters.iter().zip(1..).filter(|(voter, _)| voter.rack.is_some());
+    lines.extend(racked.map(|(voter, number)| format!("controller c{number}{}", rack(&voter.rack))));
+}
+
+fn settings(spec: &Spec, lines: &mut Vec<String>) {
+    let (mut own, mut usual) = (spec.cluster.clone(), ClusterConfig::defaults(spec.version));
+    let mut words = changed(fields::of_cluster(&mut own), fields::of_cluster(&mut usual));
+    if own.replica_fetch_wait_max > 30 * SECOND {
+        words.push(format!("replica.socket.timeout.ms={}", names::time(own.replica_fetch_wait_max)));
+    }
+    let each = |config: TopicConfig| {
+        [
+            TopicSetting::MinInsyncReplicas(config.min_insync_replicas),
+            TopicSetting::UncleanLeaderElectionEnable(config.unclean_leader_election_enable),
+            TopicSetting::FlushMessages(config.flush_messages),
+            TopicSetting::FlushInterval(config.flush_interval),
+        ]
+    };
+    let defaults = each(own.topic_defaults).into_iter().filter(|setting| !each(usual.topic_defaults).contains(setting));
+    lines.extend(words.into_iter().chain(defaults.map(names::setting)).map(|word| format!("set {word}")));
+}
+
+fn topics(spec: &Spec, unmodelled: &[Vec<(String, String)>], lines: &mut Vec<String>) {
+    for (index, topic) in spec.topics.iter().enumerate() {
+        let lists: Vec<String> = topic
+            .partitions
+            .clone()
+            .map(|partition| list(spec, &spec.partitions[partition as usize].replicas))
+            .collect();
+        let mut words = vec![format!("topic {} replicas={}", topic.name, lists.join("/"))];
+        words.extend(topic.overrides.iter().copied().map(names::setting));
+        words.extend(unmodelled.get(index).into_iter().flatten().map(|(key, value)| format!("{key}={value}")));
+        lines.push(words.join(" "));
+    }
+    for (index, partition) in spec.partitions.iter().enumerate() {
+        if let Some(state) = &partition.initial {
+            let name = names::partition(spec, PartitionIx::new(index));
+            let [leader, isr, elr] = [state.leader.as_slice(), &state.isr, &state.elr].map(|set| list(spec, set));
+            lines.push(format!("partition {name} leader={leader} isr={isr} elr={elr}"));
+        }
+    }
+}
+
+fn clients(spec: &Spec, lines: &mut Vec<String>) {
+    for producer in &spec.producers {
+        let (topic, rate) = (&spec.topics[producer.topic.index()].name, names::rate(producer.rate));
+        let mut words = vec![format!("producer {} topic={topic} rate={rate}", producer.name)];
+        words.extend(producer.partition.map(|only| format!("partition={}", spec.partitions[only.index()].number)));
+        let (mut own, mut usual) = (producer.config.clone(), ProducerConfig::defaults(spec.version));
+        words.extend(changed(fields::of_producer(&mut own), fields::of_producer(&mut usual)));
+        lines.push(words.join(" "));
+    }
+    for consumer in &spec.consumers {
+        let mut words = vec![format!("consumer {} topic={}", consumer.name, spec.topics[consumer.topic.index()].name)];
+        let (mut own, mut usual) = (consumer.config.clone(), ConsumerConfig::default());
+        words.extend(changed(fields::of_consumer(&mut own), fields::of_consumer(&mut usual)));
+        lines.push(words.join(" "));
+    }
+}
+
+fn changed(own: Fields<'_>, usual: Fields<'_>) -> Vec<String> {
+    let differing = own.iter().zip(&usual).filter(|(own, usual)| own.1.text() != usual.1.text());
+    differing.map(|((key, field), _)| format!("{key}={}", field.text())).collect()
+}
+
+/// Broker ids in the order given, or `none`.
+fn list(spec: &Spec, brokers: &[BrokerIx]) -> String {
+    let ids: Vec<String> = brokers.iter().map(|&broker| names::node(spec, Node::Broker(broker))).collect();
+    if ids.is_empty() { "none".into() } else { ids.join(",") }
+}
+
+fn caption(note: &Note) -> String {
+    match &note.kind {
+        NoteKind::Say(text) if note.is_reason => format!("because {text}"),
+        NoteKind::Say(text) => format!("say {text}"),
+        NoteKind::Ask { question, answers, right } => {
+            let answer = |(index, answer)| format!(" | {}{answer}", if index == *right { "*" } else { "" });
+            format!("ask {question}{}", answers.iter().enumerate().map(answer).collect::<String>())
+        }
+    }
+}
+
+fn highlight(spec: &Spec, thing: Highlight) -> String {
+    match thing {
+        Highlight::Node(node) => names::node(spec, node),
+        Highlight::Partition(partition) => names::partition(spec, partition),
+        Highlight::Metric(metric) => metric.name().into(),
+        _ => PARTS.iter().find(|part| part.1 == thing).map_or("", |part| part.0).into(),
+    }
+}
+
+fn subject(spec: &Spec, probe: Probe) -> String {
+    use Probe::*;
+    match probe {
+        Leader(p) | Epoch(p) | Isr(p) | Elr(p) | Hw(p, None) | Leo(p, None) => names::partition(spec, p),
+        Hw(p, Some(broker)) | Leo(p, Some(broker)) => {
+            format!("{}@{}", names::partition(spec, p), list(spec, &[broker]))
+        }
+        Sent(p) | Acked(p) | Failed(p) | Pending(p) | Lost(p) | Duplicates(p) | Errors(p, _) | Retried(p, _) => {
+            names::node(spec, Node::Producer(p))
+        }
+        Read(consumer) | ReadThenLost(consumer) => names::node(spec, Node::Consumer(consumer)),
+        Metric(_) => "metrics".into(),
+    }
+}
+
+fn check(spec: &Spec, check: &Check) -> String {
+    let value = match &check.value {
+        Value::Number(number) => number.to_string(),
+        Value::Brokers(brokers) => list(spec, brokers),
+        Value::None => "none".into(),
+    };
+    format!("{}{}{value}", check.name, check.op.symbol())
+}

@@ -1,0 +1,136 @@
+//! One text, several runs: overrides from outside, and the reruns that `again` lines ask for.
+//!
+//! Both are edits of the text that leave every line at its number, so one parser serves all.
+
+use std::str::FromStr;
+
+use crate::diagnostic::{Parsed, Problem, locate, quote};
+use crate::edit::{Patch, try_set, verb_of};
+use crate::parse::parse_run;
+use crate::syntax::{Line, is, lines, pair};
+use crate::{Diagnostic, Rerun, Scenario, limits};
+
+/// A key to set wherever it is set or would apply; `NAME:KEY` for one topic or client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    pub key: String,
+    pub value: String,
+}
+
+impl Override {
+    pub fn new(key: &str, value: &str) -> Self {
+        Self { key: key.into(), value: value.into() }
+    }
+}
+
+impl FromStr for Override {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        pair(text).map(|(key, value)| Self::new(key, value)).map_err(|problem| problem.message)
+    }
+}
+
+/// Reads a scenario, or gives all its errors in the order of the text.
+pub fn parse(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
+    if text.len() > limits::TEXT {
+        let limit = format!("{} MiB", limits::TEXT >> 20);
+        return Err(locate(text, vec![limits::exceeded(&text[..0], "text size", &limit)]));
+    }
+    let mut scenario = parse_run(first_run(text))?;
+    for (index, line) in lines(text).filter(|line| line.is("again")).enumerate() {
+        let overrides = overrides(line, index).map_err(|problem| locate(text, vec![problem]))?;
+        // Each is read here, so that no error waits for the moment when it is played.
+        let rerun = rerun_text(text, index).ok_or(()).or_else(|()| apply(text, &overrides));
+        let at_line = |error: Diagnostic| match error.line {
+            own if own > line.number && own <= last_line(text) => error,
+            _ => Diagnostic { message: error.message, ..locate(text, vec![Problem::new(line.keyword, "")]).remove(0) },
+        };
+        rerun
+            .and_then(|text| parse_run(&text))
+            .map_err(|errors| errors.into_iter().map(at_line).collect::<Vec<_>>())?;
+        scenario.reruns.push(Rerun { line: line.number, overrides });
+    }
+    Ok(scenario)
+}
+
+/// Reads a scenario with `overrides` laid over it. What they cause is reported at line 0.
+pub fn parse_with(text: &str, overrides: &[Override]) -> Result<Scenario, Vec<Diagnostic>> {
+    if overrides.is_empty() || text.len() > limits::TEXT {
+        return parse(text);
+    }
+    let own = first_run(text);
+    let outcome = parse_run(&apply(own, overrides)?);
+    if outcome.as_ref().is_ok_and(|scenario| scenario.warnings.is_empty()) {
+        return outcome;
+    }
+    // The text's own errors and warnings keep their true places.
+    let plain = parse_run(own).map_or_else(|errors| errors, |scenario| scenario.warnings);
+    let place = |found: &mut Diagnostic| {
+        let near = plain[plain.partition_point(|own| own.line < found.line)..].iter();
+        *found = match near.take_while(|own| own.line == found.line).find(|own| own.message == found.message) {
+            Some(own) => own.clone(),
+            None => {
+                let all: Vec<String> =
+                    overrides.iter().map(|one| quote(&format!("{}={}", one.key, one.value))).collect();
+                Diagnostic::placeless(format!("with {}: {}", all.join(" and "), found.message))
+            }
+        }
+    };
+    let mut outcome = outcome;
+    outcome.as_mut().map_or_else(|errors| errors, |scenario| &mut scenario.warnings).iter_mut().for_each(place);
+    outcome
+}
+
+/// The scenario of `again` line number `index`, from 0, as a text of its own with the same line numbers.
+///
+/// It has the header and the actions of the first run, the line's settings, and the lines below it.
+pub fn rerun_text(text: &str, index: usize) -> Option<String> {
+    let overrides = overrides(lines(text).filter(|line| line.is("again")).nth(index)?, index).ok()?;
+    let is_note =
+        |line: &Line<'_>| ["say", "ask", "because", "highlight", "expect"].iter().any(|v| is(verb_of(line), v));
+    let mut patch = Patch::new(text);
+    let mut run = 0;
+    for line in lines(text) {
+        run += usize::from(line.is("again"));
+        if line.is("again") || (run == 0 && is_note(&line)) || (run != 0 && run != index + 1) {
+            patch.replace(line.text, "");
+        }
+    }
+    apply(&patch.apply(), &overrides).ok()
+}
+
+fn first_run(text: &str) -> &str {
+    let again = lines(text).find(|line| line.is("again"));
+    &text[..again.map_or(text.len(), |line| crate::syntax::offset_in(text, line.text))]
+}
+
+fn last_line(text: &str) -> u32 {
+    lines(text).last().map_or(0, |line| line.number)
+}
+
+fn overrides(line: Line<'_>, index: usize) -> Parsed<'_, Vec<Override>> {
+    if index >= limits::RERUNS || line.words.count() > limits::RERUN_SETTINGS {
+        let limit = format!("{}, with {} settings each", limits::RERUNS, limits::RERUN_SETTINGS);
+        return Err(limits::exceeded(line.keyword, "reruns", &limit));
+    }
+    let mut overrides: Vec<Override> = Vec::new();
+    for word in line.words {
+        let (key, value) = pair(word)?;
+        crate::edit::check_key(key)?;
+        if overrides.iter().any(|earlier| is(&earlier.key, key)) {
+            return Err(Problem::twice(key));
+        }
+        overrides.push(Override::new(key, value));
+    }
+    Ok(overrides)
+}
+
+fn apply(text: &str, overrides: &[Override]) -> Result<String, Vec<Diagnostic>> {
+    let append = |text: &str, line: &str| format!("{text}\n{line}");
+    overrides.iter().try_fold(text.to_string(), |text, Override { key, value }| {
+        try_set(&text, key, value, &append).map_err(|problem| {
+            vec![Diagnostic::placeless(format!("with {}: {}", quote(&format!("{key}={value}")), problem.message))]
+        })
+    })
+}
