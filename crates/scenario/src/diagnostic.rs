@@ -15,6 +15,14 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// `FILE:LINE:COLUMN: `, then `label`, then the message.
+    pub fn in_file(&self, file: &str, label: &str) -> String {
+        match self.line {
+            0 => format!("{file}: {label}{}", self.message),
+            line => format!("{file}:{line}:{}: {label}{}", self.column, self.message),
+        }
+    }
+
     pub(crate) fn placeless(message: String) -> Self {
         Self { line: 0, column: 0, length: 0, message }
     }

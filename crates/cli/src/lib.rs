@@ -1,0 +1,45 @@
+//! The `isrlab` command. Each subcommand has a file with its `Args` and a `run` that returns an [`Outcome`].
+//!
+//! Results go to standard output through [`output::print`], and messages to standard error.
+
+pub mod input;
+mod link;
+pub mod output;
+mod unlink;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use output::{BadInput, Outcome, Status};
+
+/// A Kafka replication lab: play a scenario, check it, share it.
+#[derive(Parser)]
+#[command(name = "isrlab", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "A scenario FILE may also be a link, or `-` for standard input.\n\
+                          Exit status: 0 fine, 1 an expectation failed or a loss was found, 2 bad input.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn a scenario into a link
+    Link(link::Args),
+    /// Turn a link back into its scenario
+    Unlink(unlink::Args),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Link(args) => link::run(&args),
+        Command::Unlink(args) => unlink::run(&args),
+    };
+    let status = outcome.unwrap_or_else(|BadInput(message)| {
+        output::tell(&message);
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

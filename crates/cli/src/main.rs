@@ -1,0 +1,5 @@
+//! The `isrlab` command.
+
+fn main() -> std::process::ExitCode {
+    isrlab_cli::main()
+}
