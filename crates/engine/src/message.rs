@@ -168,7 +168,8 @@ pub enum Response {
     Produce(Vec<ProduceResult>),
     /// Only the partitions with something to say.
     Fetch(Vec<FetchResult>),
-    OffsetForLeaderEpoch(PartitionIx, Result<Option<EpochEnd>, ErrorCode>),
+    /// The current leader epoch, and where the epoch asked about ends.
+    OffsetForLeaderEpoch(PartitionIx, Result<(Epoch, Option<EpochEnd>), ErrorCode>),
     ListOffsets(PartitionIx, Result<Offset, ErrorCode>),
     /// The new broker epoch.
     BrokerRegistration(Result<Epoch, ErrorCode>),
@@ -239,6 +240,12 @@ pub enum FetchOutcome {
         log_end_offset: Offset,
     },
     Error(ErrorCode, Option<LeaderHint>),
+}
+
+impl FetchOutcome {
+    pub fn batches(&self) -> &[LogBatch] {
+        if let Self::Records { batches, .. } = self { batches } else { &[] }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

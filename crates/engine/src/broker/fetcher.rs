@@ -1,0 +1,211 @@
+//! Following: one fetcher for all the partitions of a leader, with one request outstanding.
+
+use super::Broker;
+use super::follower::Following;
+use super::roles::Role;
+use crate::agenda::Timer;
+use crate::channel::{Channel, Heard, Policy};
+use crate::ctx::{Alarm, Ctx};
+use crate::ids::{BrokerIx, NEVER, Node, Time};
+use crate::image::Image;
+use crate::message::{FetchPartition, FetchRequest, FetchResult, Payload, Request, Response};
+use crate::net::{ConnId, Lane};
+use crate::spec::Rate;
+
+#[derive(Clone, Debug)]
+pub(super) struct Fetcher {
+    leader: BrokerIx,
+    number: u16,
+    channel: Channel,
+    slots: Vec<usize>,
+    appending: Option<SlowAppend>,
+    /// What is left of the long poll that was under way at time 0.
+    first_wait: Option<Time>,
+    alarm: Alarm,
+}
+
+/// A response that a slow disk has not finished writing.
+#[derive(Clone, Debug)]
+struct SlowAppend {
+    results: Vec<FetchResult>,
+    rate: Rate,
+    done_at: Time,
+}
+
+impl Fetcher {
+    fn lane(&self) -> Lane {
+        Lane::Fetcher { leader: self.leader, number: self.number }
+    }
+
+    pub fn assume_connected(&mut self, ctx: &mut Ctx) {
+        self.channel.assume_connected(ctx);
+        self.first_wait = Some(self.channel.dice.phase(ctx.spec.cluster.replica_fetch_wait_max));
+        ctx.at(ctx.now, Timer::Lane(self.lane()));
+    }
+}
+
+impl Broker {
+    fn fetcher(&self, leader: BrokerIx, number: u16) -> Result<usize, usize> {
+        self.fetchers.binary_search_by_key(&(leader, number), |fetcher| (fetcher.leader, fetcher.number))
+    }
+
+    pub(super) fn follow(&mut self, ctx: &Ctx, image: &Image, slot: usize, leader: BrokerIx) -> Role {
+        let number = (self.disk.partitions[slot].0 % image.configs.replica_fetchers.max(1)) as u16;
+        let index = self.fetcher(leader, number).unwrap_or_else(|index| {
+            let config = &ctx.spec.cluster;
+            let policy = Policy {
+                request_timeout: config.request_timeout,
+                reconnect_backoff: (0, 0),
+                setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
+                greets: false,
+            };
+            let channel = Channel::new(ctx, Node::Broker(leader), Lane::Fetcher { leader, number }, policy);
+            let (slots, alarm) = (Vec::new(), Alarm::default());
+            self.fetchers
+                .insert(index, Fetcher { leader, number, channel, slots, appending: None, first_wait: None, alarm });
+            index
+        });
+        self.fetchers[index].slots.push(slot);
+        Role::Follower(Following { leader, number, paused_until: None, known: (0, 0), lag: 0 })
+    }
+
+    pub(super) fn unfollow(&mut self, slot: usize) {
+        if let Role::Follower(following) = &self.replicas[slot].role
+            && let Ok(index) = self.fetcher(following.leader, following.number)
+        {
+            self.fetchers[index].slots.retain(|followed| *followed != slot);
+            self.replicas[slot].role = Role::Idle;
+        }
+    }
+
+    /// Shuts down the fetchers that have nothing left to fetch, and wakes the others.
+    pub(super) fn review_fetchers(&mut self, ctx: &mut Ctx) {
+        self.fetchers.retain_mut(|fetcher| {
+            if fetcher.slots.is_empty() {
+                fetcher.channel.close(ctx);
+            }
+            !fetcher.slots.is_empty()
+        });
+        (0..self.fetchers.len()).for_each(|index| self.send_fetch(ctx, index));
+    }
+
+    pub(super) fn is_appending(&self) -> bool {
+        self.fetchers.iter().any(|fetcher| fetcher.appending.is_some())
+    }
+
+    pub fn slow_disk(&self) -> Option<Rate> {
+        self.slow_disk
+    }
+
+    /// The records of an append under way are written at the new rate from now on.
+    pub fn set_slow_disk(&mut self, ctx: &mut Ctx, rate: Option<Rate>) {
+        self.slow_disk = rate;
+        for fetcher in &mut self.fetchers {
+            let lane = fetcher.lane();
+            let Some(append) = &mut fetcher.appending else { continue };
+            let left = (append.done_at - ctx.now).max(0) as u128 * u128::from(append.rate.0.max(1));
+            append.done_at =
+                ctx.now + rate.map_or(0, |rate| (left / u128::from(rate.0.max(1))).min(NEVER as u128) as Time);
+            append.rate = rate.unwrap_or(append.rate);
+            fetcher.alarm.set(ctx, append.done_at, Timer::Lane(lane));
+        }
+    }
+
+    pub(super) fn poll_fetcher(&mut self, ctx: &mut Ctx, leader: BrokerIx, number: u16) {
+        let Ok(index) = self.fetcher(leader, number) else { return };
+        if self.fetchers[index].channel.expire(ctx) {
+            self.pause_all(ctx, index);
+        }
+        if let Some(append) = self.fetchers[index].appending.take_if(|append| append.done_at <= ctx.now) {
+            append.results.into_iter().for_each(|result| self.handle_fetch_result(ctx, leader, result));
+            // Metadata may have waited for this append; applying it wakes every fetcher.
+            self.apply_metadata(ctx);
+        }
+        if let Ok(index) = self.fetcher(leader, number) {
+            self.send_fetch(ctx, index);
+        }
+    }
+
+    fn send_fetch(&mut self, ctx: &mut Ctx, index: usize) {
+        let fetcher = &mut self.fetchers[index];
+        let mut next = fetcher.appending.as_ref().map_or(NEVER, |append| append.done_at);
+        if fetcher.appending.is_none() && fetcher.channel.in_flight() == 0 {
+            let mut partitions = Vec::with_capacity(fetcher.slots.len());
+            for &slot in &fetcher.slots {
+                let (replica, log) = (&self.replicas[slot], &self.disk.logs[slot]);
+                let Role::Follower(following) = &replica.role else { continue };
+                match following.paused_until.filter(|&until| until > ctx.now) {
+                    Some(until) => next = next.min(until),
+                    None => partitions.push(FetchPartition {
+                        partition: self.disk.partitions[slot],
+                        fetch_offset: log.end_offset(),
+                        current_leader_epoch: replica.state.leader_epoch,
+                        last_fetched_epoch: log.latest_epoch(),
+                        known_high_watermark: following.known.0,
+                        known_log_start_offset: following.known.1,
+                    }),
+                }
+            }
+            if !partitions.is_empty() {
+                if fetcher.channel.prepare(ctx) {
+                    let config = &ctx.spec.cluster;
+                    let request = FetchRequest {
+                        replica: Some((self.id, self.lifecycle.broker_epoch.unwrap_or(-1))),
+                        max_wait: fetcher.first_wait.take().unwrap_or(config.replica_fetch_wait_max),
+                        min_bytes: config.replica_fetch_min_bytes,
+                        max_bytes: config.replica_fetch_response_max_bytes,
+                        partition_max_bytes: config.replica_fetch_max_bytes,
+                        partitions,
+                    };
+                    fetcher.channel.send(ctx, Request::Fetch(request));
+                }
+                next = fetcher.channel.next_change();
+            }
+        }
+        let lane = fetcher.lane();
+        fetcher.alarm.set(ctx, next.min(fetcher.channel.deadline()), Timer::Lane(lane));
+    }
+
+    pub(super) fn handle_fetcher_reply(
+        &mut self,
+        ctx: &mut Ctx,
+        leader: BrokerIx,
+        number: u16,
+        conn: ConnId,
+        payload: Payload,
+    ) {
+        let Ok(index) = self.fetcher(leader, number) else { return };
+        let fetcher = &mut self.fetchers[index];
+        let results = match fetcher.channel.receive(ctx, conn, payload) {
+            Heard::Response(Response::Fetch(results)) => results,
+            Heard::Closed => return self.pause_all(ctx, index),
+            _ => return,
+        };
+        let (records, bytes) =
+            results.iter().flat_map(|result| result.outcome.batches()).fold((0, 0), |(records, bytes), stored| {
+                (records + stored.batch.records.len() as u64, bytes + u64::from(stored.batch.bytes))
+            });
+        // A full response may have left partitions out, so those that were served go last.
+        if bytes > ctx.spec.cluster.replica_fetch_response_max_bytes / 2 {
+            let served = results.iter().filter(|result| !result.outcome.batches().is_empty()).count();
+            let turn = served.min(fetcher.slots.len());
+            fetcher.slots.rotate_left(turn);
+        }
+        match self.slow_disk.filter(|_| records > 0) {
+            Some(rate) => {
+                fetcher.appending =
+                    Some(SlowAppend { results, rate, done_at: ctx.now + rate.span_of_halves(2 * records) })
+            }
+            None => results.into_iter().for_each(|result| self.handle_fetch_result(ctx, leader, result)),
+        }
+    }
+
+    fn pause_all(&mut self, ctx: &Ctx, index: usize) {
+        self.fetchers[index].channel.forget_failures();
+        for &slot in &self.fetchers[index].slots {
+            if let Role::Follower(following) = &mut self.replicas[slot].role {
+                following.pause(ctx);
+            }
+        }
+    }
+}

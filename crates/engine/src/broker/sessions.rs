@@ -1,0 +1,143 @@
+//! The connections that a broker serves. Each has one request in hand at a time, so a parked one blocks those behind.
+
+use std::collections::VecDeque;
+
+use super::Broker;
+use super::produce::AwaitedWrite;
+use crate::agenda::Timer;
+use crate::ctx::{Alarm, Ctx, TICK};
+use crate::ids::{PartitionIx, Time};
+use crate::message::{FetchRequest, Payload, Request, Response};
+use crate::net::{ConnId, Side};
+
+#[derive(Clone, Debug)]
+pub(super) struct Session {
+    conn: ConnId,
+    parked: Option<(Parked, Time)>,
+    waiting: VecDeque<Request>,
+    alarm: Alarm,
+}
+
+/// A request in purgatory.
+#[derive(Clone, Debug)]
+pub(super) enum Parked {
+    Fetch(FetchRequest),
+    Produce(Vec<AwaitedWrite>),
+}
+
+/// What became of a request.
+pub(super) enum Served {
+    Answer(Response),
+    /// For at most that long.
+    Park(Parked, Time),
+    /// acks=0 gets no answer.
+    Silence,
+    /// The only way to tell a producer with acks=0 of an error.
+    HangUp,
+}
+
+impl Broker {
+    fn session(&self, conn: ConnId) -> Result<usize, usize> {
+        self.sessions.binary_search_by_key(&conn.serial, |session| session.conn.serial)
+    }
+
+    pub(super) fn handle_call(&mut self, ctx: &mut Ctx, conn: ConnId, payload: Payload) {
+        match (payload, self.session(conn)) {
+            (Payload::Request(request), Ok(index)) if self.sessions[index].parked.is_some() => {
+                self.sessions[index].waiting.push_back(request);
+            }
+            (Payload::Request(request), Ok(index)) => self.serve(ctx, index, request),
+            (Payload::Request(request), Err(index)) => {
+                self.sessions
+                    .insert(index, Session { conn, parked: None, waiting: VecDeque::new(), alarm: Alarm::default() });
+                self.serve(ctx, index, request);
+            }
+            (_, Ok(index)) => drop(self.sessions.remove(index)),
+            (_, Err(_)) => {}
+        }
+    }
+
+    fn serve(&mut self, ctx: &mut Ctx, index: usize, request: Request) {
+        let conn = self.sessions[index].conn;
+        let served = match request {
+            Request::Fetch(request) => self.serve_fetch(ctx, request),
+            Request::Produce(request) => self.serve_produce(ctx, request),
+            Request::ApiVersions => Served::Answer(Response::ApiVersions),
+            Request::Metadata => {
+                self.image.clone().map_or(Served::HangUp, |image| Served::Answer(Response::Metadata(image)))
+            }
+            Request::OffsetForLeaderEpoch { partition, current_leader_epoch, leader_epoch } => {
+                let end = self
+                    .led_log(partition, current_leader_epoch)
+                    .map(|log| (current_leader_epoch, log.end_of_epoch(leader_epoch)));
+                Served::Answer(Response::OffsetForLeaderEpoch(partition, end))
+            }
+            Request::ListOffsets { partition, current_leader_epoch, latest } => Served::Answer(Response::ListOffsets(
+                partition,
+                self.list_offset(partition, current_leader_epoch, latest),
+            )),
+            _ => Served::HangUp,
+        };
+        match served {
+            Served::Answer(response) => ctx.respond(conn, response),
+            Served::Silence => {}
+            Served::HangUp => {
+                ctx.close(conn, Side::Server);
+                self.sessions.remove(index);
+            }
+            Served::Park(parked, wait) => {
+                match &parked {
+                    Parked::Fetch(request) => {
+                        request.partitions.iter().for_each(|wanted| self.watch(wanted.partition, conn))
+                    }
+                    Parked::Produce(writes) => writes.iter().for_each(|write| self.watch(write.result.partition, conn)),
+                }
+                let (session, deadline) = (&mut self.sessions[index], ctx.now + wait.max(TICK));
+                session.parked = Some((parked, deadline));
+                session.alarm.set(ctx, deadline, Timer::Parked(conn));
+            }
+        }
+    }
+
+    fn watch(&mut self, partition: PartitionIx, conn: ConnId) {
+        if let Some(replica) = self.disk.slot(partition).map(|slot| &mut self.replicas[slot])
+            && !replica.watchers.contains(&conn)
+        {
+            replica.watchers.push(conn);
+        }
+    }
+
+    /// Answers the parked requests that this input has made answerable, and those that their successors do in turn.
+    pub(super) fn complete_parked(&mut self, ctx: &mut Ctx) {
+        while let Some(slot) = self.stirred.pop() {
+            for conn in std::mem::take(&mut self.replicas[slot].watchers) {
+                self.try_complete(ctx, conn);
+                if self.session(conn).is_ok_and(|index| self.sessions[index].parked.is_some()) {
+                    self.watch(self.disk.partitions[slot], conn);
+                }
+            }
+        }
+    }
+
+    pub(super) fn try_complete(&mut self, ctx: &mut Ctx, conn: ConnId) {
+        let Ok(index) = self.session(conn) else { return };
+        let Some((mut parked, deadline)) = self.sessions[index].parked.take() else { return };
+        let expired = deadline <= ctx.now;
+        let response = match &mut parked {
+            Parked::Fetch(request) => {
+                (expired || self.can_answer_fetch(request)).then(|| self.read_for_fetch(ctx, request))
+            }
+            Parked::Produce(writes) => self.settle_writes(ctx, writes, expired),
+        };
+        let Some(response) = response else {
+            let session = &mut self.sessions[index];
+            session.parked = Some((parked, deadline));
+            return session.alarm.set(ctx, deadline, Timer::Parked(conn));
+        };
+        ctx.respond(conn, response);
+        while let Some(session) = self.sessions.get_mut(index).filter(|s| s.conn == conn && s.parked.is_none()) {
+            let Some(request) = session.waiting.pop_front() else { break };
+            self.serve(ctx, index, request);
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! The Java consumer: it reads below the high watermark, and checks its position when the leader changes (KIP-320).
+
+use super::Client;
+use crate::agenda::{Input, Timer};
+use crate::channel::Heard;
+use crate::config::OffsetReset;
+use crate::ctx::{Alarm, Ctx, TICK};
+use crate::event::{Event, Traffic};
+use crate::ids::{BrokerIx, ConsumerIx, Epoch, NEVER, Offset, PartitionIx, Time};
+use crate::image::Image;
+use crate::message::{
+    EpochEnd, ErrorCode, FetchOutcome, FetchPartition, FetchRequest, FetchResult, LeaderHint, Request, Response,
+};
+use crate::net::Lane;
+
+/// `fetch.max.bytes` and `max.partition.fetch.bytes`.
+const MAX_BYTES: u64 = 50 << 20;
+const PARTITION_MAX_BYTES: u64 = 1 << 20;
+const MAX_IN_FLIGHT: usize = 100;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Consumer {
+    id: ConsumerIx,
+    client: Client,
+    /// By partition number.
+    positions: Vec<Position>,
+    /// By broker.
+    sources: Vec<Source>,
+    /// The client's metadata generation that `sources` reflects.
+    generation: u32,
+    has_leaderless: bool,
+    alarm: Alarm,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Source {
+    /// The partition numbers that it is believed to lead.
+    partitions: Vec<usize>,
+    awaiting_answer: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Position {
+    offset: Offset,
+    /// The leader epoch of the last record read.
+    last_epoch: Option<Epoch>,
+    /// The leader epoch under which `offset` is known to be valid.
+    checked_epoch: Epoch,
+    /// The leader's watermark and log start as last heard.
+    known: (Offset, Offset),
+    not_before: Time,
+    state: Reading,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Reading {
+    #[default]
+    On,
+    Resetting,
+    /// With `auto.offset.reset=none` the application got an exception.
+    Stopped,
+}
+
+impl Consumer {
+    pub fn new(ctx: &mut Ctx, id: ConsumerIx, image: &Image) -> Self {
+        let spec = &ctx.spec.consumers[id.index()];
+        let mut client = Client::new(ctx, &spec.config.client, MAX_IN_FLIGHT, spec.topic, image);
+        // Finding its first position has already connected it to each leader.
+        for leader in client.leaders.iter().filter_map(|(leader, _)| *leader) {
+            if !client.channels[leader.index()].is_ready() {
+                client.channels[leader.index()].assume_connected(ctx);
+            }
+        }
+        ctx.at(0, Timer::Poll);
+        let (positions, sources) =
+            (vec![Position::default(); client.leaders.len()], vec![Source::default(); client.channels.len()]);
+        Self { id, client, positions, sources, generation: 0, has_leaderless: false, alarm: Alarm::default() }
+    }
+
+    pub fn position(&self, partition: PartitionIx) -> Option<Offset> {
+        self.positions.get(self.client.number(partition)).map(|position| position.offset)
+    }
+
+    pub fn leader_of(&self, partition: PartitionIx) -> Option<BrokerIx> {
+        self.client.leader_of(partition)
+    }
+
+    pub fn handle(&mut self, ctx: &mut Ctx, input: Input) {
+        if let Input::Reply { lane: Lane::Client(broker), conn, payload } = input {
+            let heard = self.client.receive(ctx, broker, conn, payload);
+            self.sources[broker.index()].awaiting_answer &= matches!(heard, Heard::Nothing);
+            match heard {
+                Heard::Response(Response::Fetch(results)) => {
+                    results.into_iter().for_each(|result| self.handle_fetch(ctx, result))
+                }
+                Heard::Response(Response::OffsetForLeaderEpoch(partition, result)) => {
+                    self.handle_epoch_end(ctx, partition, result)
+                }
+                Heard::Response(Response::ListOffsets(partition, result)) => self.handle_reset(ctx, partition, result),
+                _ => {}
+            }
+        }
+        for broker in self.client.expire(ctx) {
+            self.sources[broker.index()].awaiting_answer = false;
+        }
+        self.poll(ctx);
+    }
+
+    fn poll(&mut self, ctx: &mut Ctx) {
+        self.assign_sources();
+        self.client.refresh.wanted |= self.has_leaderless;
+        let mut next = Some(self.client.poll_refresh(ctx)).filter(|&at| at > ctx.now).unwrap_or(NEVER);
+        self.assign_sources();
+        for index in 0..self.sources.len() {
+            if !self.sources[index].awaiting_answer && !self.sources[index].partitions.is_empty() {
+                next = next.min(self.ask(ctx, BrokerIx::new(index)));
+            }
+        }
+        self.alarm.set(ctx, next.min(self.client.earliest_deadline), Timer::Poll);
+    }
+
+    fn assign_sources(&mut self) {
+        if std::mem::replace(&mut self.generation, self.client.generation) != self.client.generation {
+            self.sources.iter_mut().for_each(|source| source.partitions.clear());
+            self.has_leaderless = false;
+            for (number, (leader, _)) in self.client.leaders.iter().enumerate() {
+                match leader {
+                    Some(leader) => self.sources[leader.index()].partitions.push(number),
+                    None => self.has_leaderless = true,
+                }
+            }
+        }
+    }
+
+    /// Sends the broker its next request if it can, and returns when to look again.
+    fn ask(&mut self, ctx: &mut Ctx, broker: BrokerIx) -> Time {
+        if !self.client.prepare(ctx, broker) {
+            return self.client.channels[broker.index()].next_change();
+        }
+        let config = &ctx.spec.consumers[self.id.index()].config;
+        let (mut next, mut partitions, mut look_up) = (NEVER, Vec::new(), None);
+        for &number in &self.sources[broker.index()].partitions {
+            let (position, partition) = (&mut self.positions[number], self.client.partition(number));
+            let current_leader_epoch = self.client.leaders[number].1;
+            match (position.state, position.last_epoch) {
+                (Reading::Stopped, _) => {}
+                _ if position.not_before > ctx.now => next = next.min(position.not_before),
+                (Reading::Resetting, _) => {
+                    let latest = config.auto_offset_reset == OffsetReset::Latest;
+                    look_up = Some(Request::ListOffsets { partition, current_leader_epoch, latest });
+                }
+                (Reading::On, Some(leader_epoch)) if position.checked_epoch != current_leader_epoch => {
+                    look_up = Some(Request::OffsetForLeaderEpoch { partition, current_leader_epoch, leader_epoch });
+                }
+                (Reading::On, _) => {
+                    position.checked_epoch = current_leader_epoch;
+                    partitions.push(FetchPartition {
+                        partition,
+                        fetch_offset: position.offset,
+                        current_leader_epoch,
+                        last_fetched_epoch: None,
+                        known_high_watermark: position.known.0,
+                        known_log_start_offset: position.known.1,
+                    });
+                }
+            }
+            if look_up.is_some() {
+                break;
+            }
+        }
+        let fetch = (!partitions.is_empty()).then(|| {
+            let (max_wait, min_bytes) = (config.fetch_max_wait, config.fetch_min_bytes);
+            Request::Fetch(FetchRequest {
+                replica: None,
+                max_wait,
+                min_bytes,
+                max_bytes: MAX_BYTES,
+                partition_max_bytes: PARTITION_MAX_BYTES,
+                partitions,
+            })
+        });
+        if let Some(request) = look_up.or(fetch) {
+            self.client.send(ctx, broker, request);
+            self.sources[broker.index()].awaiting_answer = true;
+        }
+        next
+    }
+
+    fn handle_fetch(&mut self, ctx: &mut Ctx, result: FetchResult) {
+        let (partition, number) = (result.partition, self.client.number(result.partition));
+        let position = &mut self.positions[number];
+        if (result.fetch_offset, result.current_leader_epoch) != (position.offset, self.client.leaders[number].1) {
+            return;
+        }
+        match result.outcome {
+            FetchOutcome::Records { high_watermark, log_start_offset, batches } => {
+                position.known = (high_watermark, log_start_offset);
+                for batch in batches {
+                    let from = std::mem::replace(&mut position.offset, batch.end_offset());
+                    position.last_epoch = Some(batch.leader_epoch);
+                    ctx.traffic(|| Traffic::Read { consumer: self.id, partition, from, batch });
+                }
+            }
+            FetchOutcome::Error(_, hint) => self.back_off(ctx, number, hint),
+            FetchOutcome::OutOfRange { .. } | FetchOutcome::Diverging(_) => self.lose_position(ctx, partition),
+        }
+    }
+
+    fn handle_epoch_end(
+        &mut self,
+        ctx: &mut Ctx,
+        partition: PartitionIx,
+        result: Result<(Epoch, Option<EpochEnd>), ErrorCode>,
+    ) {
+        let number = self.client.number(partition);
+        let position = &mut self.positions[number];
+        let may_move = ctx.spec.consumers[self.id.index()].config.auto_offset_reset != OffsetReset::None;
+        match result {
+            Ok((epoch, Some(end))) if end.end_offset >= position.offset => position.checked_epoch = epoch,
+            Ok((epoch, Some(end))) if may_move => {
+                ctx.emit(Event::ConsumerRewound {
+                    consumer: self.id,
+                    partition,
+                    from: position.offset,
+                    to: end.end_offset,
+                });
+                (position.offset, position.last_epoch, position.checked_epoch) =
+                    (end.end_offset, Some(end.epoch), epoch);
+            }
+            Ok(_) => self.lose_position(ctx, partition),
+            Err(_) => self.back_off(ctx, number, None),
+        }
+    }
+
+    fn lose_position(&mut self, ctx: &mut Ctx, partition: PartitionIx) {
+        let position = &mut self.positions[self.client.number(partition)];
+        position.state = Reading::Resetting;
+        if ctx.spec.consumers[self.id.index()].config.auto_offset_reset == OffsetReset::None {
+            position.state = Reading::Stopped;
+            ctx.emit(Event::ConsumerReset { consumer: self.id, partition, from: position.offset, to: None });
+        }
+    }
+
+    fn handle_reset(&mut self, ctx: &mut Ctx, partition: PartitionIx, result: Result<Offset, ErrorCode>) {
+        let number = self.client.number(partition);
+        let Ok(offset) = result else { return self.back_off(ctx, number, None) };
+        let position = &mut self.positions[number];
+        if position.state == Reading::Resetting {
+            ctx.emit(Event::ConsumerReset { consumer: self.id, partition, from: position.offset, to: Some(offset) });
+            *position = Position { offset, ..Position::default() };
+        }
+    }
+
+    fn back_off(&mut self, ctx: &Ctx, number: usize, hint: Option<LeaderHint>) {
+        self.client.redirect(number, hint);
+        self.positions[number].not_before = ctx.now + self.client.config.retry_backoff.max(TICK);
+    }
+}

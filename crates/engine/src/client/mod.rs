@@ -1,0 +1,247 @@
+//! The Java clients. This part is common to both: connections to brokers, and a copy of one topic's metadata.
+
+mod accumulator;
+mod application;
+mod consumer;
+mod producer;
+
+pub(crate) use consumer::Consumer;
+pub(crate) use producer::Producer;
+
+use crate::channel::{Channel, Heard, Policy};
+use crate::config::ClientConfig;
+use crate::ctx::{Ctx, TICK};
+use crate::dice::{Dice, Purpose};
+use crate::ids::{BrokerIx, Epoch, LONG_AGO, NEVER, Node, PartitionIx, SECOND, Time, TopicIx};
+use crate::image::Image;
+use crate::message::{LeaderHint, Payload, Request, Response};
+use crate::net::{ConnId, Lane};
+
+/// `metadata.recovery.rebootstrap.trigger.ms`.
+const REBOOTSTRAP_TRIGGER: Time = 300 * SECOND;
+
+#[derive(Clone, Debug)]
+struct Client {
+    config: ClientConfig,
+    max_in_flight: usize,
+    /// By broker.
+    channels: Vec<Channel>,
+    /// No channel times out before this.
+    earliest_deadline: Time,
+    /// The brokers of the last metadata response, which lists only unfenced ones.
+    known_brokers: Vec<BrokerIx>,
+    /// It has forgotten the cluster and asks `bootstrap.servers`, which lists every broker.
+    bootstrapping: bool,
+    first_partition: u32,
+    /// By partition number: the leader and its epoch.
+    leaders: Vec<(Option<BrokerIx>, Epoch)>,
+    /// Rises whenever `leaders` changes.
+    generation: u32,
+    refresh: Refresh,
+    choice: Dice,
+    jitter: Dice,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Refresh {
+    wanted: bool,
+    in_flight: bool,
+    last_success: Time,
+    not_before: Time,
+    /// Attempts in a row that failed or brought nothing new; each doubles the pause before the next.
+    fruitless: u32,
+    failing_since: Option<Time>,
+}
+
+impl Client {
+    /// With fresh metadata, and a connection to one broker.
+    fn new(ctx: &mut Ctx, config: &ClientConfig, max_in_flight: usize, topic: TopicIx, image: &Image) -> Self {
+        let policy = Policy {
+            request_timeout: config.request_timeout,
+            reconnect_backoff: (config.reconnect_backoff, config.reconnect_backoff_max),
+            setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
+            greets: true,
+        };
+        let channel = |broker| Channel::new(ctx, Node::Broker(broker), Lane::Client(broker), policy);
+        let partitions = &ctx.spec.topics[topic.index()].partitions;
+        let mut client = Self {
+            config: config.clone(),
+            max_in_flight: max_in_flight.max(1),
+            channels: (0..ctx.spec.brokers.len()).map(BrokerIx::new).map(channel).collect(),
+            earliest_deadline: NEVER,
+            known_brokers: Vec::new(),
+            bootstrapping: false,
+            first_partition: partitions.start,
+            leaders: vec![(None, -1); partitions.len()],
+            generation: 0,
+            refresh: Refresh { not_before: LONG_AGO, ..Refresh::default() },
+            choice: Dice::new(ctx.spec.seed, ctx.me, Purpose::BrokerChoice),
+            jitter: Dice::new(ctx.spec.seed, ctx.me, Purpose::Backoff),
+        };
+        client.learn(image);
+        let drawn =
+            client.choice.below(client.known_brokers.len() as u64).and_then(|n| client.known_brokers.get(n as usize));
+        if let Some(broker) = drawn.copied().or(client.leaders[0].0) {
+            client.channels[broker.index()].assume_connected(ctx);
+        }
+        client
+    }
+
+    fn partition(&self, number: usize) -> PartitionIx {
+        PartitionIx(self.first_partition + number as u32)
+    }
+
+    /// Out of range for a partition of another topic.
+    fn number(&self, partition: PartitionIx) -> usize {
+        partition.0.wrapping_sub(self.first_partition) as usize
+    }
+
+    fn leader_of(&self, partition: PartitionIx) -> Option<BrokerIx> {
+        self.leaders.get(self.number(partition))?.0
+    }
+
+    /// The pause before a retry that follows `failures` earlier ones.
+    fn backoff(&mut self, ctx: &Ctx, failures: u32) -> Time {
+        let max =
+            if ctx.spec.version.has_leader_hints() { self.config.retry_backoff_max } else { self.config.retry_backoff };
+        self.jitter.backoff(self.config.retry_backoff.min(max), max, failures).max(TICK)
+    }
+
+    /// Whether a request can go to `broker` now; if not, it connects. A due refresh goes before all else.
+    fn prepare(&mut self, ctx: &mut Ctx, broker: BrokerIx) -> bool {
+        let channel = &mut self.channels[broker.index()];
+        let can_send = channel.prepare(ctx) && channel.in_flight() < self.max_in_flight;
+        self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
+        can_send && self.refresh_due_at() > ctx.now
+    }
+
+    fn send(&mut self, ctx: &mut Ctx, broker: BrokerIx, request: Request) {
+        let channel = &mut self.channels[broker.index()];
+        channel.send(ctx, request);
+        self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
+    }
+
+    /// Deals with metadata responses itself.
+    fn receive(&mut self, ctx: &mut Ctx, broker: BrokerIx, conn: ConnId, payload: Payload) -> Heard {
+        let heard = self.channels[broker.index()].receive(ctx, conn, payload);
+        self.earliest_deadline = self.earliest_deadline.min(self.channels[broker.index()].deadline());
+        match &heard {
+            Heard::Response(Response::Metadata(image)) => {
+                let fruitless = if self.learn(image) { 0 } else { self.refresh.fruitless + 1 };
+                let not_before = ctx.now + self.backoff(ctx, fruitless.saturating_sub(1));
+                self.refresh = Refresh { last_success: ctx.now, not_before, fruitless, ..Refresh::default() };
+                return Heard::Nothing;
+            }
+            Heard::Closed => self.note_disconnect(ctx),
+            _ => {}
+        }
+        heard
+    }
+
+    /// Closes the connections that have timed out, and returns their brokers.
+    fn expire(&mut self, ctx: &mut Ctx) -> Vec<BrokerIx> {
+        let mut closed = Vec::new();
+        if self.earliest_deadline <= ctx.now {
+            closed
+                .extend((0..self.channels.len()).filter(|&index| self.channels[index].expire(ctx)).map(BrokerIx::new));
+            closed.iter().for_each(|_| self.note_disconnect(ctx));
+            self.earliest_deadline = self.channels.iter().map(Channel::deadline).fold(NEVER, Time::min);
+        }
+        closed
+    }
+
+    fn note_disconnect(&mut self, ctx: &Ctx) {
+        if self.refresh_due_at() <= ctx.now {
+            self.refresh.not_before = ctx.now + self.backoff(ctx, self.refresh.fruitless);
+            self.refresh.fruitless += 1;
+        }
+        (self.refresh.in_flight, self.refresh.wanted) = (false, true);
+    }
+
+    /// Takes what a broker believes, except where that is older than what it knows. Says if any epoch was newer.
+    fn learn(&mut self, image: &Image) -> bool {
+        self.bootstrapping = false;
+        self.known_brokers =
+            (0..self.channels.len()).map(BrokerIx::new).filter(|&broker| !image.broker(broker).fenced).collect();
+        let mut newer = false;
+        for number in 0..self.leaders.len() {
+            let (state, known) = (image.partition(self.partition(number)), &mut self.leaders[number]);
+            if state.leader_epoch >= known.1 {
+                newer |= state.leader_epoch > known.1;
+                *known = (state.leader, state.leader_epoch);
+            }
+            known.0 = known.0.filter(|&leader| !image.broker(leader).fenced);
+        }
+        self.generation += 1;
+        newer
+    }
+
+    /// A broker said that it does not lead. With a newer leader named, the client moves there without waiting.
+    fn redirect(&mut self, number: usize, hint: Option<LeaderHint>) {
+        self.refresh.wanted = true;
+        if let Some(hint) = hint.filter(|hint| hint.leader_epoch > self.leaders[number].1) {
+            self.leaders[number] = (Some(hint.leader), hint.leader_epoch);
+            self.generation += 1;
+        }
+    }
+
+    fn refresh_due_at(&self) -> Time {
+        let refresh = &self.refresh;
+        match (refresh.in_flight, refresh.wanted) {
+            (true, _) => NEVER,
+            (false, true) => refresh.not_before,
+            (false, false) => refresh.not_before.max(refresh.last_success + self.config.metadata_max_age),
+        }
+    }
+
+    /// Asks for metadata if that is due. Returns when to look again: now, if it has just asked.
+    fn poll_refresh(&mut self, ctx: &mut Ctx) -> Time {
+        let due = self.refresh_due_at();
+        if due > ctx.now {
+            return due;
+        }
+        if !self.refresh.wanted {
+            self.refresh.fruitless = 0;
+        }
+        let failing_since = *self.refresh.failing_since.get_or_insert(ctx.now);
+        let all_unreachable = self.least_loaded(ctx.now).is_none()
+            && !self.known_brokers.iter().any(|b| self.channels[b.index()].is_ready());
+        if ctx.spec.version.has_rebootstrap()
+            && !self.bootstrapping
+            && (all_unreachable || ctx.now - failing_since > REBOOTSTRAP_TRIGGER)
+        {
+            self.known_brokers = (0..self.channels.len()).map(BrokerIx::new).collect();
+            self.leaders.fill((None, -1));
+            (self.bootstrapping, self.generation) = (true, self.generation + 1);
+        }
+        if let Some(broker) = self.least_loaded(ctx.now) {
+            self.prepare(ctx, broker);
+            if self.channels[broker.index()].is_ready() {
+                self.send(ctx, broker, Request::Metadata);
+                self.refresh.in_flight = true;
+                return ctx.now;
+            }
+        }
+        ctx.now + self.config.reconnect_backoff.max(TICK)
+    }
+
+    /// A connected broker with the fewest requests, else one being connected, else the one tried longest ago. So an
+    /// idle connection to a silent broker draws every refresh to it.
+    fn least_loaded(&mut self, now: Time) -> Option<BrokerIx> {
+        let count = self.known_brokers.len();
+        let start = self.choice.below(count as u64).unwrap_or(0) as usize;
+        let rank = |broker: BrokerIx| {
+            let channel = &self.channels[broker.index()];
+            match channel.retry_at() {
+                None if channel.is_preparing() => Some((1, 0)),
+                None => (channel.in_flight() < self.max_in_flight).then_some((0, channel.in_flight() as Time)),
+                Some(at) => (at <= now).then_some((2, channel.last_attempt())),
+            }
+        };
+        let brokers = (0..count).map(|step| self.known_brokers[(start + step) % count]);
+        brokers
+            .filter_map(|broker| Some((rank(broker)?, broker)))
+            .min_by_key(|&(rank, _)| rank)
+            .map(|(_, broker)| broker)
+    }
+}
