@@ -95,20 +95,22 @@ fn assign<'a>(parser: &mut Parser<'a>, scope: Scope, fields: Fields<'_>, key: &'
     }
 }
 
-fn new_name<'a>(parser: &Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
+fn new_name<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
     let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte) || byte >= 0x80);
     if !is_legal || name.len() > 249 || name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(Problem::expected(name, "a name for the client: letters, digits, `.`, `_` and `-`, not a number"));
     }
-    if parser.client(name).is_some() {
-        return Err(Problem::twice(name));
+    if let Some(&other) = parser.clients.iter().find(|&&other| other == name) {
+        // Producers are read first, but the fault is with whichever stands lower in the text.
+        return Err(Problem::twice(if other.as_ptr() > name.as_ptr() { other } else { name }));
     }
     if parser.voter(name).is_some() || ["controller", "controllers", "metrics"].iter().any(|word| is(name, word)) {
         return Err(Problem::new(name, format!("{} already has a meaning; expected another name", quote(name))));
     }
-    if (parser.spec.producers.len() + parser.spec.consumers.len()) as u64 >= limits::CLIENTS {
+    if parser.clients.len() as u64 >= limits::CLIENTS {
         return Err(limits::exceeded(name, "clients", &limits::CLIENTS.to_string()));
     }
+    parser.clients.push(name);
     Ok(name)
 }
 

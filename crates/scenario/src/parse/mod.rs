@@ -135,6 +135,8 @@ struct Parser<'a> {
     topics: BTreeMap<&'a str, usize>,
     /// Topics whose partitions could not be read; any partition number passes for these.
     broken_topics: Vec<usize>,
+    clients: Vec<&'a str>,
+    /// Running totals, held against their limits.
     replicas: u64,
     targets: u64,
 }
@@ -156,6 +158,7 @@ impl<'a> Parser<'a> {
             cluster: cluster::Draft::default(),
             topics: BTreeMap::new(),
             broken_topics: Vec::new(),
+            clients: Vec::new(),
             replicas: 0,
             targets: 0,
         }

@@ -55,8 +55,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn client_names(&self) -> impl Iterator<Item = &str> {
-        let producers = self.spec.producers.iter().map(|producer| producer.name.as_str());
-        producers.chain(self.spec.consumers.iter().map(|consumer| consumer.name.as_str()))
+        self.clients.iter().copied()
     }
 
     pub fn producer(&self, name: &'a str) -> Parsed<'a, ProducerIx> {

@@ -1,0 +1,157 @@
+//! What a text means.
+
+use isrlab_engine::*;
+use isrlab_scenario::*;
+
+fn read(text: &str) -> Scenario {
+    parse(text).unwrap_or_else(|errors| panic!("{errors:?}"))
+}
+
+fn actions(text: &str) -> Vec<String> {
+    let spec = read(text).spec;
+    spec.steps.iter().map(|step| names::action(&spec, &step.action)).collect()
+}
+
+#[test]
+fn a_topic_alone_gets_every_default() {
+    let spec = read("topic t").spec;
+    assert_eq!((spec.version, spec.seed, spec.duration), (Version::V4_4, 0, 60 * SECOND));
+    assert_eq!((spec.latency, spec.bandwidth), (MILLISECOND, 100_000_000));
+    assert_eq!((spec.startup, spec.writeback), (1_500_000, 30 * SECOND));
+    assert_eq!((spec.brokers.len(), spec.voters.len(), spec.partitions.len()), (3, 3, 1));
+    assert_eq!(spec.partitions[0].replicas.len(), 1);
+    assert_eq!(spec.cluster, ClusterConfig::defaults(Version::V4_4));
+}
+
+#[test]
+fn reading_is_generous() {
+    let tidy = "kafka 3.9\ntopic t replicas=1,2/2,3 min.insync.replicas=2\nproducer p acks=all\n\
+                at 5s cut 1,2 c1\nat 6s expect t-0 isr=1,2 hw>=3 elr=none";
+    let messy = "\u{feff}  KAFKA\t3.9\r\n  Topic\u{a0}t Replicas = 1, 2 / 2 ,3 min.insync.replicas =2#why\r\n  \
+                 producer p acks= ALL\r\n  AT 5S Cut 1, 2 C1 # a split\r\n  at 6s EXPECT t-0 isr = 2, 1 hw >= 3 elr=None\r\n";
+    assert_eq!(read(messy), read(tidy));
+}
+
+#[test]
+fn a_hash_is_text_in_titles_and_captions() {
+    let scenario = read("title Try #1 \ntopic t\nat 1s say record #4 <b>\nat 2s ask Is #4 safe? | no | * yes #4");
+    assert_eq!(scenario.title.as_deref(), Some("Try #1"));
+    assert_eq!(scenario.notes[0].kind, NoteKind::Say("record #4 <b>".into()));
+    let answers = vec!["no".into(), "yes #4".into()];
+    assert_eq!(scenario.notes[1].kind, NoteKind::Ask { question: "Is #4 safe?".into(), answers, right: 1 });
+}
+
+#[test]
+fn lines_come_in_any_order_and_an_instant_keeps_file_order() {
+    let text = "at 9s start 7\nat 2s kill 7\nat 9s heal\nproducer p\ntopic t replicas=7\nbrokers 7 5";
+    assert_eq!(actions(text), ["kill 7", "start 7", "heal"]);
+    assert_eq!(read(text).spec.duration, 69 * SECOND);
+}
+
+#[test]
+fn times_and_rates_are_exact() {
+    for (text, micros) in [("250ms", 250_000), ("1.5s", 1_500_000), ("1m30s", 90 * SECOND), ("1h", 3_600 * SECOND)] {
+        assert_eq!((parse_time(text), names::time(micros).as_str()), (Some(micros), text));
+    }
+    for bad in ["", "5", "s", "-1s", "1.2.3s", "30s1m", "1s1s", "0.0000001s", "5 s", "1e3s"] {
+        assert_eq!(parse_time(bad), None, "{bad}");
+    }
+    assert_eq!(parse_rate("0.5/s"), Some(Rate(500_000)));
+    assert_eq!(parse_rate("30/m"), Some(Rate(500_000)));
+    assert_eq!(read("bandwidth 1.5KiB/s\ntopic t").spec.bandwidth, 1_536);
+}
+
+#[test]
+fn racks_and_roles_name_nodes() {
+    let header = "broker 1 rack=a\nbroker 2 rack=b\nbroker 3 rack=a\ncontroller c2 rack=a\ntopic t\nconsumer r\n";
+    let script = "at 1s kill rack:a,3\nat 2s cut leader:t-0,r *\nat 3s pause controllers\nat 4s delay controller 2 1s";
+    assert_eq!(
+        actions(&format!("{header}{script}")),
+        ["kill 1,3,c2", "cut leader:t-0,r *", "pause c1,c2,c3", "delay controller 2 1s"]
+    );
+}
+
+#[test]
+fn topics_are_placed_by_the_cluster_defaults() {
+    let spec = read("set num.partitions=4 default.replication.factor=2\ntopic a\ntopic b partitions=1").spec;
+    assert_eq!((spec.topics[0].partitions.clone(), spec.topics[1].partitions.clone()), (0..4, 4..5));
+    assert!(spec.partitions.iter().all(|partition| partition.replicas.len() == 2));
+}
+
+#[test]
+fn a_run_can_start_degraded() {
+    let spec = read("down 1\ntopic t replicas=1,2,3/1\npartition t-0 isr=3\npartition t-1 elr=1").spec;
+    let set = |indexes: &[u16]| indexes.iter().map(|&index| BrokerIx(index)).collect();
+    assert!(spec.brokers[0].down);
+    assert_eq!(
+        spec.partitions[0].initial,
+        Some(InitialState { leader: Some(BrokerIx(2)), isr: set(&[2]), elr: set(&[]) })
+    );
+    assert_eq!(spec.partitions[1].initial, Some(InitialState { leader: None, isr: set(&[]), elr: set(&[0]) }));
+}
+
+#[test]
+fn real_settings_that_are_not_modelled_warn_and_stay_on_their_topic() {
+    let scenario = read("set log.dirs=/a\ntopic t cleanup.policy=compact, delete\nconsumer r group.id=g");
+    assert_eq!(scenario.unmodelled, [[("cleanup.policy".into(), "compact,delete".into())]]);
+    let places: Vec<_> = scenario.warnings.iter().map(|warning| (warning.line, warning.column)).collect();
+    assert_eq!(places, [(1, 5), (2, 9), (3, 12)]);
+}
+
+#[test]
+fn kafkas_largest_values_mean_never() {
+    let spec = read("topic t flush.ms=9223372036854775807\nproducer p max.block.ms=9223372036854775807").spec;
+    assert_eq!(spec.topic_config(TopicIx(0)), TopicConfig::default());
+    assert_eq!(spec.producers[0].config.max_block, limits::SPAN);
+}
+
+#[test]
+fn an_old_client_gives_up_idempotence_for_more_requests_in_flight() {
+    let scenario = read("kafka 3.9\ntopic t\nproducer p max.in.flight.requests.per.connection=6");
+    assert!(!scenario.spec.producers[0].config.is_idempotent());
+    assert_eq!(scenario.warnings.len(), 1);
+}
+
+#[test]
+fn a_question_is_tied_to_its_reason_and_its_highlights() {
+    let text = "topic t\nat 9s because So.\nat 9s expect t-0 hw=0\nat 2s highlight 1, isr MaxLag\nat 2s ask Q | a | *b";
+    let Scenario { notes, expectations, .. } = read(text);
+    assert_eq!((notes[0].settled_at, notes[1].is_reason), (Some(9 * SECOND), true));
+    assert!(notes[0].is_backed_by(&expectations[0]));
+    let broker = Highlight::Node(Node::Broker(BrokerIx(0)));
+    assert_eq!(notes[0].highlights, [broker, Highlight::Isr, Highlight::Metric(Metric::MaxLag)]);
+}
+
+#[test]
+fn a_rerun_shares_the_faults_and_has_its_own_captions() {
+    let text = "topic t\nat 1s kill 1\nat 2s say One.\nagain kafka=3.6\nat 3s say Two.\nat 4s start 1\nagain\nat 5s say Three.";
+    let (first, second) = (read(text), read(&rerun_text(text, 0).unwrap()));
+    assert_eq!((first.notes.len(), first.spec.steps.len(), first.reruns.len()), (1, 1, 2));
+    assert_eq!((second.spec.version, second.spec.steps.len()), (Version::V3_6, 2));
+    assert_eq!(second.notes.iter().map(|note| note.line).collect::<Vec<_>>(), [5]);
+    assert_eq!(read(&rerun_text(text, 1).unwrap()).spec.steps.len(), 1);
+    assert_eq!(rerun_text(text, 2), None);
+}
+
+#[test]
+fn the_limits_allow_large_clusters_and_long_runs() {
+    let brokers = |count: u32| (1..=count).map(|id| format!(" {id}")).collect::<String>();
+    for (count, partitions, rate, duration) in [
+        (100, 50_000, 1_000, "10m"),
+        (1_000, 500_000, 1, "1m"),
+        (3, 1, 100, "10h"),
+        (30, 30_000, 1_000, "10m"),
+        (30, 3_000, 10_000, "100m"),
+    ] {
+        let topic = format!("topic t partitions={partitions} replication.factor=3");
+        read(&format!("duration {duration}\nbrokers{}\n{topic}\nproducer p rate={rate}/s", brokers(count)));
+    }
+}
+
+#[test]
+fn fences_keep_their_lines_and_columns() {
+    let text = "# Doc\n```isrlab\ntopic a\n```\n````md\n```isrlab\nquoted\n```\n````\n> ~~~ isrlab title=x\n> topic b\n> ~~~\n\
+                - ```{.isrlab}\r\n  topic c\r\n";
+    let found = [(3, "topic a\n".into()), (11, "  topic b\n".into()), (14, "  topic c\n".into())];
+    assert_eq!(markdown::fences(text), found);
+}
