@@ -1,6 +1,6 @@
 //! How large a scenario may be. Past a limit it is refused at once, by name.
 
-use isrlab_engine::{Action, MILLISECOND, Rate, SECOND, Spec, Time};
+use isrlab_engine::{Action, ClientConfig, MILLISECOND, Rate, SECOND, Spec, Time, TopicIx};
 
 use crate::diagnostic::Problem;
 
@@ -71,10 +71,18 @@ pub fn work(spec: &Spec) -> u64 {
     let replicas: u64 = spec.partitions.iter().map(|partition| partition.replicas.len() as u64).sum();
     let fetchers = (replicas - partitions).min(brokers * (brokers - 1) * u64::from(config.num_replica_fetchers));
     let fetch_wait = if config.replica_fetch_min_bytes == 0 { 0 } else { config.replica_fetch_wait_max };
+    // A loop turns as fast as its shortest wait, backoff or timeout.
+    let fetch_wait = fetch_wait.min(config.replica_fetch_backoff).min(config.request_timeout);
+    let heartbeat = config.broker_heartbeat_interval.min(config.controller_quorum_fetch_timeout);
+    let retry = |client: &ClientConfig| {
+        let backoff = client.retry_backoff_max.min(client.reconnect_backoff_max);
+        backoff.min(client.request_timeout).min(client.metadata_max_age)
+    };
+    let leaders = |topic: TopicIx| brokers.min(spec.topics[topic.index()].partitions.len() as u64);
     let mut parts = vec![
         records(spec).saturating_mul(2 + 2 * replicas / partitions.max(1)),
         every(fetch_wait + round_trip, 3 * fetchers),
-        every(config.broker_heartbeat_interval + round_trip, 3 * brokers),
+        every(heartbeat + round_trip, 3 * brokers),
         every(config.broker_session_timeout / 8, 1),
         // These visit every partition, but a visit costs far less than a message.
         every(config.replica_lag_time_max / 2, brokers + partitions / 16),
@@ -82,10 +90,12 @@ pub fn work(spec: &Spec) -> u64 {
         every(config.leader_imbalance_check_interval.min(config.unclean_leader_election_interval), 1 + partitions / 16),
         (spec.steps.len() as u64).saturating_mul(brokers + replicas / brokers),
     ];
+    for producer in &spec.producers {
+        parts.push(every(retry(&producer.config.client) + round_trip, 3 * leaders(producer.topic)));
+    }
     for consumer in &spec.consumers {
-        let leaders = brokers.min(spec.topics[consumer.topic.index()].partitions.len() as u64);
         let wait = if consumer.config.fetch_min_bytes == 0 { 0 } else { consumer.config.fetch_max_wait };
-        parts.push(every(wait + round_trip, 3 * leaders));
+        parts.push(every(wait.min(retry(&consumer.config.client)) + round_trip, 3 * leaders(consumer.topic)));
     }
     parts.into_iter().fold(0, u64::saturating_add)
 }

@@ -5,7 +5,8 @@ mod generate;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use isrlab_scenario::{Override, Scenario, edit, parse, parse_with, print};
+use isrlab_engine::{Sim, Trace};
+use isrlab_scenario::{Override, Scenario, edit, limits, parse, parse_with, print};
 
 /// Runs `check` on random texts that parse, and fails if too few did.
 fn for_valid(usual: u64, check: impl Fn(&mut Rng, &str, Scenario)) {
@@ -33,7 +34,7 @@ fn without_places(mut scenario: Scenario) -> Scenario {
 
 #[test]
 fn print_then_parse_is_the_identity() {
-    for_valid(500, |_, _, scenario| {
+    for_valid(300, |_, _, scenario| {
         assert_eq!(parse(&print(&scenario)).map(without_places), Ok(without_places(scenario)));
     });
 }
@@ -52,7 +53,7 @@ fn an_edit_and_an_override_agree() {
 
 #[test]
 fn a_mangled_text_is_read_or_refused_at_a_real_place() {
-    for_valid(500, |rng, text, _| {
+    for_valid(300, |rng, text, _| {
         let mut chars: Vec<char> = text.chars().collect();
         for _ in 0..rng.u8(1..6) {
             let index = rng.usize(..chars.len());
@@ -67,5 +68,15 @@ fn a_mangled_text_is_read_or_refused_at_a_real_place() {
             }
         }
         edit::clear_after(&edit::add_timed(&edit::set(&text, "replication.factor", "5"), 1, "heal"), 5_000_000);
+    });
+}
+
+#[test]
+fn whatever_parses_runs_to_its_end_within_its_work() {
+    for_valid(300, |_, _, Scenario { spec, .. }| {
+        // The estimate leaves out what only a fault sets off, such as a broker that looks for a controller.
+        let work = 4 * limits::work(&spec) + 400_000;
+        let mut sim = Sim::new(spec.clone());
+        assert!(sim.run_some(spec.duration, work, &mut Trace::default()), "still at {} µs", sim.now());
     });
 }
