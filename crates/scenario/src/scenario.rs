@@ -73,7 +73,7 @@ pub struct Experiment {
     pub prompt: String,
 }
 
-/// The same faults once more, under other settings and with captions of their own.
+/// The same cluster once more, under other settings and with captions of their own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rerun {
     pub line: u32,

@@ -10,6 +10,9 @@ use crate::parse::parse_run;
 use crate::syntax::{Line, is, lines, pair};
 use crate::{Diagnostic, Rerun, Scenario, limits};
 
+/// The verbs that speak of a run and do nothing to it.
+const NOTES: [&str; 5] = ["say", "ask", "because", "highlight", "expect"];
+
 /// A key to set wherever it is set or would apply; `NAME:KEY` for one topic or client.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
@@ -84,16 +87,25 @@ pub fn parse_with(text: &str, overrides: &[Override]) -> Result<Scenario, Vec<Di
 
 /// The scenario of `again` line number `index`, from 0, as a text of its own with the same line numbers.
 ///
-/// It has the header and the actions of the first run, the line's settings, and the lines below it.
+/// It has the first run's header under the line's settings, and the lines below it. If none of those is an action, it
+/// has the first run's actions too.
 pub fn rerun_text(text: &str, index: usize) -> Option<String> {
     let overrides = overrides(lines(text).filter(|line| line.is("again")).nth(index)?, index).ok()?;
-    let is_note =
-        |line: &Line<'_>| ["say", "ask", "because", "highlight", "expect"].iter().any(|v| is(verb_of(line), v));
+    let is_note = |line: &Line<'_>| NOTES.iter().any(|verb| is(verb_of(line), verb));
+    let runs = || {
+        lines(text).scan(0, |run, line| {
+            *run += usize::from(line.is("again"));
+            Some((*run, line))
+        })
+    };
+    let has_script = runs().any(|(run, line)| run == index + 1 && line.is("at") && !is_note(&line));
     let mut patch = Patch::new(text);
-    let mut run = 0;
-    for line in lines(text) {
-        run += usize::from(line.is("again"));
-        if line.is("again") || (run == 0 && is_note(&line)) || (run != 0 && run != index + 1) {
+    for (run, line) in runs() {
+        let stays = match run {
+            0 => !line.is("at") || !(has_script || is_note(&line)),
+            _ => run == index + 1 && !line.is("again"),
+        };
+        if !stays {
             patch.replace(line.text, "");
         }
     }

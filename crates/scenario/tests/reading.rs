@@ -123,13 +123,14 @@ fn a_question_is_tied_to_its_reason_and_its_highlights() {
 }
 
 #[test]
-fn a_rerun_shares_the_faults_and_has_its_own_captions() {
+fn a_rerun_has_its_own_captions_and_may_have_its_own_faults() {
     let text = "topic t\nat 1s kill 1\nat 2s say One.\nagain kafka=3.6\nat 3s say Two.\nat 4s start 1\nagain\nat 5s say Three.";
     let (first, second) = (read(text), read(&rerun_text(text, 0).unwrap()));
     assert_eq!((first.notes.len(), first.spec.steps.len(), first.reruns.len()), (1, 1, 2));
-    assert_eq!((second.spec.version, second.spec.steps.len()), (Version::V3_6, 2));
+    assert_eq!((second.spec.version, second.spec.steps.len()), (Version::V3_6, 1));
+    assert_eq!(second.spec.steps[0].line, 6);
     assert_eq!(second.notes.iter().map(|note| note.line).collect::<Vec<_>>(), [5]);
-    assert_eq!(read(&rerun_text(text, 1).unwrap()).spec.steps.len(), 1);
+    assert_eq!(read(&rerun_text(text, 1).unwrap()).spec.steps, first.spec.steps);
     assert_eq!(rerun_text(text, 2), None);
 }
 
