@@ -1,0 +1,70 @@
+//! From a reading to a whole cluster. Every gap is filled in the open, and the user's choices go first.
+
+mod brokers;
+mod settings;
+mod topics;
+mod version;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::cluster::Cluster;
+use crate::reading::Reading;
+
+pub use version::parse_version;
+
+/// What the user says instead of an assumption.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Choices {
+    /// Any release, such as `3.7`; the nearest that is simulated stands for it.
+    pub kafka: Option<String>,
+    pub zookeeper: Option<bool>,
+    pub voters: Option<VoterChoice>,
+    /// By broker id. An empty name is no rack.
+    pub racks: BTreeMap<u32, String>,
+    /// By broker id: whether it is down.
+    pub down: BTreeMap<u32, bool>,
+    /// `min.insync.replicas` of the topics for which the paste gives none.
+    pub min_isr: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum VoterChoice {
+    /// This many, on nodes of their own.
+    Separate(u32),
+    /// On these brokers.
+    On(Vec<u32>),
+}
+
+impl Cluster {
+    /// Fails if the reading is empty or too large, or if a choice does not fit it.
+    pub fn assume(reading: &Reading, choices: &Choices) -> Result<Cluster, String> {
+        if reading.is_empty() {
+            return Err(crate::NOTHING_UNDERSTOOD.to_owned());
+        }
+        let mut cluster = Cluster::default();
+        version::assume(&mut cluster, reading, choices)?;
+        brokers::assume(&mut cluster, reading, choices)?;
+        let defaults = settings::assume(&mut cluster, reading, choices)?;
+        topics::assume(&mut cluster, reading, choices, defaults)?;
+        Ok(cluster)
+    }
+}
+
+impl Reading {
+    /// The topics that are simulated.
+    fn living_topics(&self) -> impl Iterator<Item = &crate::Topic> {
+        self.topics.iter().filter(|topic| !topic.marked_for_deletion)
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &crate::Partition> {
+        self.living_topics().flat_map(|topic| topic.partitions.values())
+    }
+
+    fn broker_number(&self, key: &str) -> Option<u32> {
+        self.broker.get(key)?.parse().ok().filter(|&number| number > 0)
+    }
+}

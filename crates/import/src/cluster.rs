@@ -1,0 +1,164 @@
+//! A whole cluster in the engine's terms: what a paste says with the gaps filled, or a scenario's time 0.
+
+use isrlab_engine::rules::{PartitionState, Rules, effective_min_isr};
+use isrlab_engine::{Acks, BrokerIx, BrokerSpec, Brokers, PartitionIx, Spec, TopicConfig, TopicIx, Version, VoterSpec};
+
+#[derive(Clone, Debug, Default)]
+pub struct Cluster {
+    pub version: Version,
+    pub elr_enabled: bool,
+    /// The real cluster runs on ZooKeeper.
+    pub zookeeper: bool,
+    pub brokers: Vec<BrokerSpec>,
+    pub voters: Vec<VoterSpec>,
+    /// The brokers' settings that a scenario takes, as `key=value`.
+    pub settings: Vec<String>,
+    pub topics: Vec<ClusterTopic>,
+    pub producers: Vec<ClusterProducer>,
+    pub assumptions: Vec<Assumption>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClusterTopic {
+    pub name: String,
+    /// Its own settings, as `key=value`.
+    pub settings: Vec<String>,
+    /// Those in force, inherited ones included.
+    pub config: TopicConfig,
+    pub origin: Origin,
+    /// Nothing in the paste gives its `min.insync.replicas`.
+    pub min_isr_assumed: bool,
+    /// Never empty, and sorted by number. A filtered listing leaves gaps.
+    pub partitions: Vec<ClusterPartition>,
+}
+
+/// How much of a topic's layout is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Its assignment.
+    Listed,
+    /// Its replication factor; the replicas are placed as Kafka would.
+    Placed,
+    /// Nothing: it has a usual layout, so that there is something to simulate.
+    Invented,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClusterPartition {
+    pub number: u32,
+    pub replicas: Brokers,
+    pub state: PartitionState,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClusterProducer {
+    pub name: String,
+    /// An index into the topics. A paste does not say where its producer writes.
+    pub topic: Option<usize>,
+    pub acks: Acks,
+    /// As `key=value`.
+    pub settings: Vec<String>,
+}
+
+/// Something that the paste does not settle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assumption {
+    pub about: About,
+    pub text: String,
+}
+
+/// Which of the [`Choices`](crate::Choices) changes an assumption.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum About {
+    Version,
+    Zookeeper,
+    Voters,
+    Racks,
+    Down,
+    MinIsr,
+    /// Only more text does.
+    Other,
+}
+
+impl Cluster {
+    /// A scenario's cluster at time 0. Only the audit needs this, so the settings are not turned back into text.
+    pub fn of_scenario(spec: &Spec) -> Self {
+        let topics = spec.topics.iter().enumerate().map(|(index, topic)| {
+            let partitions = topic.partitions.clone().map(|partition| {
+                let declared = &spec.partitions[partition as usize];
+                let state = PartitionState::initial(spec, PartitionIx(partition));
+                ClusterPartition { number: declared.number, replicas: declared.replicas.clone(), state }
+            });
+            ClusterTopic {
+                name: topic.name.clone(),
+                settings: Vec::new(),
+                config: spec.topic_config(TopicIx::new(index)),
+                origin: Origin::Listed,
+                min_isr_assumed: false,
+                partitions: partitions.collect(),
+            }
+        });
+        let producers = spec.producers.iter().map(|producer| ClusterProducer {
+            name: producer.name.clone(),
+            topic: Some(producer.topic.index()),
+            acks: producer.config.acks,
+            settings: Vec::new(),
+        });
+        Cluster {
+            version: spec.version,
+            elr_enabled: spec.cluster.elr_enabled,
+            brokers: spec.brokers.clone(),
+            voters: spec.voters.clone(),
+            topics: topics.collect(),
+            producers: producers.collect(),
+            ..Cluster::default()
+        }
+    }
+
+    /// What the controller weighs when it changes a partition of `topic` with these replicas.
+    pub fn rules<'a>(&self, topic: &TopicConfig, replicas: &'a [BrokerIx]) -> Rules<'a> {
+        Rules {
+            replicas,
+            min_isr: effective_min_isr(self.version, topic.min_insync_replicas, replicas.len()),
+            elr_enabled: self.elr_enabled,
+            unclean_allowed: topic.unclean_leader_election_enable && self.version.has_automatic_unclean_election(),
+        }
+    }
+
+    pub fn id(&self, broker: BrokerIx) -> u32 {
+        self.brokers[broker.index()].id
+    }
+
+    pub fn broker(&self, id: u32) -> Option<BrokerIx> {
+        self.brokers.iter().position(|broker| broker.id == id).map(BrokerIx::new)
+    }
+
+    /// `1,2,3`, in the order given, or `none`.
+    pub fn ids(&self, brokers: &[BrokerIx]) -> String {
+        join_ids(brokers.iter().map(|&broker| self.id(broker)))
+    }
+
+    pub fn partition_count(&self) -> usize {
+        self.topics.iter().map(|topic| topic.partitions.len()).sum()
+    }
+
+    pub(crate) fn note(&mut self, about: About, text: impl Into<String>) {
+        self.assumptions.push(Assumption { about, text: text.into() });
+    }
+}
+
+/// `1,2,3`, or `none`.
+pub fn join_ids(ids: impl IntoIterator<Item = u32>) -> String {
+    let text = ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(",");
+    if text.is_empty() { "none".to_owned() } else { text }
+}
+
+/// `a`, `a and b`, or `a, b, c and 4 more`.
+pub fn some_of(names: &[impl ToString]) -> String {
+    let shown = if names.len() > 5 { 4 } else { names.len() };
+    let mut parts: Vec<String> = names[..shown].iter().map(ToString::to_string).collect();
+    let last = if shown < names.len() { Some(format!("{} more", names.len() - shown)) } else { parts.pop() };
+    let last = last.unwrap_or_default();
+    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
+}

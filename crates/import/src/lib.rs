@@ -1,0 +1,40 @@
+//! Reads what operators have on their screens, and writes the cluster that it describes as a scenario.
+//!
+//! [`read`] gives a [`Reading`]: what the text says, and nothing more. [`Cluster::assume`] fills the gaps, naming each
+//! assumption, and [`Cluster::scenario`] writes the result.
+//!
+//! ```
+//! use isrlab_import::{Choices, Cluster, Source, read};
+//!
+//! let text = "Topic: orders Partition: 0 Leader: 2 Replicas: 1,2,3 Isr: 2,3\n";
+//! let reading = read(&[Source { name: "", text }]);
+//! let cluster = Cluster::assume(&reading, &Choices::default()).unwrap();
+//! assert!(cluster.scenario().contains("partition orders-0 leader=2 isr=2,3"));
+//! ```
+
+mod assume;
+mod cluster;
+mod decode;
+mod json;
+mod keys;
+mod lines;
+mod notebook;
+mod prefix;
+mod read;
+mod reading;
+mod shapes;
+mod tree;
+mod write;
+
+pub use assume::{Choices, VoterChoice, parse_version};
+pub use cluster::*;
+pub use decode::decode;
+pub use keys::{MIN_ISR, UNCLEAN, is_rack_name};
+pub use lines::raw_lines;
+pub use read::{MOST_BYTES, Source, read};
+pub use reading::*;
+
+/// What to say when a [`Reading`] is empty.
+pub const NOTHING_UNDERSTOOD: &str = "Nothing here describes a Kafka cluster. Expected the output of kafka-topics.sh \
+    --describe, kcat -L or kafka-configs.sh --describe, reassignment JSON, broker or producer settings, a compose \
+    file, Strimzi resources or Spring configuration.";

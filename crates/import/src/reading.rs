@@ -1,0 +1,187 @@
+//! What a paste says, before anything is assumed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// Everything understood in a set of files, with the places that it came from.
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// In the order of the paste.
+    pub topics: Vec<Topic>,
+    pub broker: Settings,
+    pub producer: Settings,
+    /// The brokers and controllers that a configuration file or a start-up dump speaks for.
+    pub nodes: Vec<Node>,
+    /// The brokers that kcat found alive.
+    pub live_brokers: Option<BTreeSet<u32>>,
+    pub clues: Clues,
+    /// What was ambiguous, cut off or wrong, in the order of the paste.
+    pub warnings: Vec<Warning>,
+    /// Every line that is not blank belongs to one span.
+    pub spans: Vec<Span>,
+    pub files: Vec<String>,
+}
+
+/// A line of one of the files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: usize,
+    pub line: u32,
+}
+
+/// Something that the reader could not take at face value. It never quotes a value, which may be a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub place: Place,
+    pub message: String,
+}
+
+/// Neighbouring lines that were read as one shape, or ignored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub first: Place,
+    pub last_line: u32,
+    pub shape: Option<Shape>,
+}
+
+/// A kind of text that the reader knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Describe,
+    Kcat,
+    Configs,
+    Reassignment,
+    Properties,
+    Dump,
+    Environment,
+    Strimzi,
+    Spring,
+}
+
+#[derive(Debug, Default)]
+pub struct Topic {
+    pub name: String,
+    pub place: Place,
+    pub configs: Settings,
+    /// Whether the paste shows the topic's settings, so that a missing one is inherited rather than unknown.
+    pub configs_listed: bool,
+    pub partitions: BTreeMap<u32, Partition>,
+    /// The count that a header or a resource states, and where.
+    pub partition_count: Option<(u32, Place)>,
+    pub replication_factor: Option<u32>,
+    pub marked_for_deletion: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Partition {
+    pub place: Place,
+    /// Also `None` where the paste gives no state; `isr` tells the two apart.
+    pub leader: Option<u32>,
+    pub replicas: Vec<u32>,
+    pub isr: Option<Vec<u32>>,
+    pub elr: Option<Vec<u32>>,
+    pub rare: Option<Box<RareColumns>>,
+    /// From a reassignment plan: any statement of the current assignment outranks it.
+    pub proposed: bool,
+}
+
+/// Columns that most rows lack or leave empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RareColumns {
+    pub last_known_elr: Vec<u32>,
+    pub adding: Vec<u32>,
+    pub removing: Vec<u32>,
+    pub offline: Vec<u32>,
+    pub observers: Vec<u32>,
+}
+
+/// Settings under Kafka's own names, in the order first seen.
+#[derive(Debug, Default)]
+pub struct Settings(pub Vec<Setting>);
+
+#[derive(Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    pub value: String,
+    pub place: Place,
+    /// Within a shape, a higher rank wins wherever it stands, as Spring's own order of precedence has it.
+    pub(crate) rank: i8,
+    pub(crate) shape: Shape,
+}
+
+/// One Kafka process.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Node {
+    pub place: Place,
+    pub id: Option<u32>,
+    pub rack: Option<String>,
+    pub roles: Option<Roles>,
+    pub voters: Vec<u32>,
+    /// Declared by a compose file or a Strimzi resource, which name every node of their cluster.
+    pub deployed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Roles {
+    pub broker: bool,
+    pub controller: bool,
+}
+
+/// What hints at the cluster's version and kind.
+#[derive(Debug, Default)]
+pub struct Clues {
+    /// Major and minor version, from an image tag, a resource or a broker's log.
+    pub version: Option<(u32, u32)>,
+    /// The same from `inter.broker.protocol.version`, which may trail the release.
+    pub protocol_version: Option<(u32, u32)>,
+    pub zookeeper: bool,
+    pub rows_without_elr: bool,
+    pub rows_with_elr_unavailable: bool,
+    /// Strimzi takes racks from Kubernetes, so the paste cannot name them.
+    pub racks_from_topology: bool,
+}
+
+impl Reading {
+    /// Whether nothing at all was understood.
+    pub fn is_empty(&self) -> bool {
+        self.topics.is_empty()
+            && self.broker.0.is_empty()
+            && self.producer.0.is_empty()
+            && self.nodes.is_empty()
+            && self.live_brokers.is_none()
+    }
+
+    /// `FILE:LINE`, or `line LINE` for a paste that has no name.
+    pub fn locate(&self, place: Place) -> String {
+        match self.files[place.file].as_str() {
+            "" => format!("line {}", place.line),
+            file => format!("{file}:{}", place.line),
+        }
+    }
+}
+
+impl Settings {
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|setting| setting.key == key).map(|setting| setting.value.as_str())
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
+        self.0.iter().map(|setting| (setting.key, setting.value.as_str()))
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Shape::Describe => "kafka-topics.sh --describe",
+            Shape::Kcat => "kcat -L",
+            Shape::Configs => "kafka-configs.sh --describe",
+            Shape::Reassignment => "reassignment JSON",
+            Shape::Properties => "properties",
+            Shape::Dump => "start-up dump",
+            Shape::Environment => "container environment",
+            Shape::Strimzi => "Strimzi resource",
+            Shape::Spring => "Spring configuration",
+        })
+    }
+}
