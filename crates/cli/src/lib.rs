@@ -5,6 +5,7 @@
 pub mod input;
 mod link;
 pub mod output;
+mod run;
 mod unlink;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ const AFTER_HELP: &str = "A scenario FILE may also be a link, or `-` for standar
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a scenario and tell what happened
+    Run(run::Args),
     /// Turn a scenario into a link
     Link(link::Args),
     /// Turn a link back into its scenario
@@ -34,6 +37,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Unlink(args) => unlink::run(&args),
     };

@@ -1,0 +1,149 @@
+//! How writes to one partition fared over time.
+
+use isrlab_engine::rules::PartitionState;
+use isrlab_engine::{ErrorCode, Event, PartitionIx, ProducerIx, SECOND, Spec, Time};
+
+use crate::lanes::turn;
+use crate::series::by_time;
+use crate::stalls::patience;
+use crate::{Fate, Run, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteState {
+    Idle,
+    Acked,
+    /// A record has had no answer for longer than a healthy write takes.
+    Waiting,
+    Rejected(ErrorCode),
+    NoLeader,
+}
+
+/// One producer meeting one error again and again, with no acknowledgement between.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bout {
+    pub from: Time,
+    pub last: Time,
+    /// When it no longer describes the producer.
+    pub to: Time,
+    pub producer: ProducerIx,
+    pub error: ErrorCode,
+    pub hidden: bool,
+}
+
+/// The longest gap between two writes of a producer to one partition that is not a pause.
+pub(crate) fn rhythm(spec: &Spec, producer: ProducerIx) -> Time {
+    let producer = &spec.producers[producer.index()];
+    let turns = if producer.partition.is_some() { 1 } else { spec.topics[producer.topic.index()].partitions.len() };
+    let interval = (turns as u64).saturating_mul(SECOND as u64 * 1_000_000).checked_div(producer.rate.0).unwrap_or(0);
+    (interval.min(40 * SECOND as u64) as Time * 3 / 2).max(2 * SECOND + 2 * spec.latency)
+}
+
+/// When each acknowledgement came, and to whom.
+pub(crate) fn acks(run: &Run, partition: PartitionIx) -> Vec<(Time, ProducerIx)> {
+    let acked = run.ledger.records_in(partition).filter(|(_, record)| record.fate == Fate::Acked);
+    by_time(acked.map(|(name, record)| (record.settled, name.producer)).collect(), |ack| ack.0)
+}
+
+pub(crate) fn bouts(run: &Run, partition: PartitionIx) -> Vec<Bout> {
+    let rejections = run.ledger.rejections(partition);
+    let acks = if rejections.is_empty() { Vec::new() } else { acks(run, partition) };
+    let (mut bouts, mut acks) = (Vec::<Bout>::new(), acks.into_iter().peekable());
+    let mut open: Vec<Option<usize>> = vec![None; run.spec().producers.len()];
+    // A bout lasts until the producer's next outcome, if that comes in its usual rhythm.
+    let close = |bout: &mut Bout, at: Time| {
+        if at - bout.last <= rhythm(run.spec(), bout.producer) {
+            bout.to = at;
+        }
+    };
+    for rejection in rejections.iter().map(Some).chain([None]) {
+        while let Some((at, producer)) = acks.next_if(|ack| rejection.is_none_or(|next| ack.0 < next.at)) {
+            open[producer.index()].take().into_iter().for_each(|index| close(&mut bouts[index], at));
+        }
+        let Some(&crate::Rejection { at, producer, error, hidden }) = rejection else { break };
+        let to = at + SECOND;
+        if let Some(bout) = open[producer.index()].map(|index| &mut bouts[index]) {
+            close(bout, at);
+            if bout.error == error && bout.to == at {
+                (bout.last, bout.to) = (at, to);
+                continue;
+            }
+        }
+        open[producer.index()] = Some(bouts.len());
+        bouts.push(Bout { from: at, last: at, to, producer, error, hidden });
+    }
+    bouts
+}
+
+/// Where several states hold at once, the worst shows.
+pub(crate) fn lane(run: &Run, partition: PartitionIx) -> Vec<Span<WriteState>> {
+    let (spec, end) = (run.spec(), run.end());
+    let (mut flowing, mut doomed, mut late) = (Vec::new(), Vec::new(), Vec::new());
+    let mut latest = vec![None; spec.producers.len()];
+    for (name, record) in run.ledger.records_in(partition) {
+        let producer = name.producer;
+        let due = record.sent + patience(spec) + spec.producers[producer.index()].config.linger;
+        let previous = latest[producer.index()].replace(record.sent);
+        let from = previous.filter(|previous| record.sent - previous <= rhythm(spec, producer)).unwrap_or(record.sent);
+        cover(&mut flowing, from, record.settled.min(due).max(record.sent + SECOND));
+        if record.settled > due {
+            cover(&mut late, due, record.settled);
+        } else if record.fate == Fate::Failed {
+            cover(&mut doomed, record.sent, record.settled);
+        }
+    }
+    let mut layers = vec![(WriteState::Acked, flowing), (WriteState::Waiting, doomed), (WriteState::Waiting, late)];
+    layers.extend(
+        bouts(run, partition).iter().map(|bout| (WriteState::Rejected(bout.error), vec![(bout.from, bout.to)])),
+    );
+    layers.push((WriteState::NoLeader, leaderless(run, partition)));
+    let mut edges = Vec::new();
+    for (layer, (_, stretches)) in layers.iter().enumerate() {
+        edges.extend(stretches.iter().flat_map(|&(from, to)| [(from, layer, true), (to, layer, false)]));
+    }
+    let (mut lane, mut open) = (vec![Span { from: 0, to: end, value: WriteState::Idle }], Vec::new());
+    for (at, layer, opens) in by_time(edges, |edge| edge.0).into_iter().take_while(|edge| edge.0 < end) {
+        match open.iter().position(|&other| other == layer) {
+            Some(index) if !opens => drop(open.swap_remove(index)),
+            _ => open.push(layer),
+        }
+        turn(&mut lane, at, end, open.iter().max().map_or(WriteState::Idle, |&layer: &usize| layers[layer].0));
+    }
+    lane
+}
+
+fn cover(stretches: &mut Vec<(Time, Time)>, from: Time, to: Time) {
+    match stretches.last_mut() {
+        Some(last) if from <= last.1 => last.1 = last.1.max(to),
+        _ => stretches.push((from, to)),
+    }
+}
+
+fn leaderless(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {
+    let mut since = PartitionState::initial(run.spec(), partition).leader.is_none().then_some(0);
+    let mut stretches = Vec::new();
+    for (at, event) in &run.events {
+        match event {
+            Event::PartitionChanged(change) if change.partition == partition => match change.new.leader {
+                None => since = since.or(Some(*at)),
+                Some(_) => stretches.extend(since.take().map(|since| (since, *at))),
+            },
+            _ => {}
+        }
+    }
+    stretches.extend(since.map(|since| (since, run.end())));
+    stretches
+}
+
+/// When the records that end up lost were sent and acknowledged.
+pub(crate) fn lost(run: &Run, partition: PartitionIx) -> Vec<Span<()>> {
+    let mut spans: Vec<Span<()>> = Vec::new();
+    for (name, record) in run.ledger.records_in(partition).filter(|(_, record)| record.lost_at().is_some()) {
+        match spans.last_mut() {
+            Some(last) if record.sent - last.to <= rhythm(run.spec(), name.producer) => {
+                last.to = last.to.max(record.settled)
+            }
+            _ => spans.push(Span { from: record.sent, to: record.settled, value: () }),
+        }
+    }
+    spans
+}
