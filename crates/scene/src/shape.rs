@@ -1,6 +1,6 @@
 //! What a picture is made of. Coordinates are whole CSS pixels; every colour and font comes from a class.
 
-use isrlab_engine::{BrokerIx, Node, Offset, ProducerIx, RecordId, Time};
+use isrlab_engine::{BrokerIx, Node, Offset, PartitionIx, ProducerIx, RecordId, Time};
 
 /// A picture of one moment, to be drawn at exactly this size inside `<svg class="scene">`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,8 +50,8 @@ impl Group {
 
     /// The attributes of its `<g>`.
     pub fn attributes(&self) -> Vec<(&'static str, String)> {
-        let mut attributes = vec![("class", [self.key.0, self.tone, if self.lit { "lit" } else { "" }].join(" "))];
-        attributes[0].1 = attributes[0].1.trim_end().to_owned();
+        let lit = if self.lit { " lit" } else { "" };
+        let mut attributes = vec![("class", format!("s-{} {}{lit}", self.key.0, self.tone))];
         if self.at != Point::default() {
             attributes.push(("transform", format!("translate({} {})", self.at.x, self.at.y)));
         }
@@ -62,7 +62,7 @@ impl Group {
     }
 }
 
-/// Names a group from one moment to the next; unique in a scene. The word is its kind, and one of its classes.
+/// Names a group from one moment to the next; unique in a scene. The word is its kind, which gives it the class `s-KIND`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub &'static str, pub u32, pub i64);
 
@@ -96,6 +96,10 @@ pub enum Subject {
     NodeButton(Node),
     /// The button that offers a link's faults.
     LinkButton(Node, Node),
+    /// On the timeline: the timed line with this number.
+    Step(u32),
+    /// On the cluster map.
+    Partition(PartitionIx),
 }
 
 impl Subject {

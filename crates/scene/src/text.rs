@@ -1,0 +1,65 @@
+//! Fitting words into space without a font: widths are estimates that err on the wide side for system fonts.
+
+use crate::shape::{Shape, point};
+
+/// The width in pixels of `text` at 12 px, semi-bold.
+pub fn width(text: &str) -> i32 {
+    (text.chars().map(tenths).sum::<i32>() + 9) / 10
+}
+
+fn tenths(letter: char) -> i32 {
+    match letter {
+        'i' | 'l' | 'j' | 'I' | '.' | ',' | ':' | ';' | '\'' | '’' | '·' | ' ' => 34,
+        'f' | 't' | 'r' | '(' | ')' | '/' | '-' => 48,
+        'm' | 'w' | 'M' | 'W' => 106,
+        'a'..='z' => 70,
+        '0'..='9' | '=' | '–' | '+' => 77,
+        'A'..='Z' => 83,
+        _ if letter.is_ascii() => 85,
+        _ => 120,
+    }
+}
+
+/// `text`, cut short with an ellipsis if it is wider than `room` at 12 px.
+pub fn fit(text: &str, room: i32) -> String {
+    if width(text) <= room {
+        return text.to_owned();
+    }
+    let mut left = room * 10 - tenths('…');
+    let fits = |&letter: &char| {
+        left -= tenths(letter);
+        left >= 0
+    };
+    let kept: String = text.chars().take_while(fits).collect();
+    if kept.is_empty() { kept } else { kept.trim_end().to_owned() + "…" }
+}
+
+/// The first of `wordings` that fits in `room`, or else the last one cut short.
+pub fn best(wordings: &[&str], room: i32) -> String {
+    fit(wordings.iter().find(|text| width(text) <= room).or(wordings.last()).unwrap_or(&""), room)
+}
+
+pub(crate) fn pill_width(text: &str) -> i32 {
+    width(text) + 16
+}
+
+/// A label in a rounded box, centred on the origin. `look` is `solid`, `hollow` or `soft`.
+pub(crate) fn pill(look: &'static str, text: &str) -> Vec<Shape> {
+    let width = pill_width(text);
+    let ink = if look == "solid" { "strong middle reverse" } else { "strong middle toned" };
+    vec![Shape::rect(look, point(-width / 2, -10), width, 20, 10), Shape::text(ink, 0, 4, text)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cut_text_fits_its_room() {
+        for room in 0..200 {
+            assert!(width(&fit("NotEnoughReplicasAfterAppend 名前", room)) <= room);
+        }
+        assert_eq!(fit("orders", 100), "orders");
+        assert_eq!(best(&["a long wording", "short"], 50), "short");
+    }
+}

@@ -1,0 +1,204 @@
+//! The whole run as lanes: the timed lines, each replica's role and the fate of writes.
+
+use isrlab_analysis::{Role, Span, WriteState, words};
+use isrlab_engine::{Action, ProcessVerb, SECOND, Step, Time};
+use isrlab_scenario::names;
+
+use crate::Focus;
+use crate::shape::{Group, Key, Point, Scene, Shape, Subject, point};
+use crate::text::{best, fit, width};
+
+const CHIP_ROW: i32 = 26;
+const MOST_CHIP_ROWS: usize = 2;
+
+pub struct Timeline {
+    pub scene: Scene,
+    pub axis: TimeAxis,
+}
+
+/// Where the lanes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeAxis {
+    pub left: i32,
+    pub width: i32,
+    pub top: i32,
+    pub bottom: i32,
+    pub end: Time,
+}
+
+impl TimeAxis {
+    pub fn x_of(self, at: Time) -> i32 {
+        self.left + (at.clamp(0, self.end) * Time::from(self.width) / self.end.max(1)) as i32
+    }
+
+    pub fn time_at(self, x: i32) -> Time {
+        Time::from((x - self.left).clamp(0, self.width)) * self.end / Time::from(self.width.max(1))
+    }
+}
+
+/// The lanes at this width. Nothing after `veil` is shown, and the height does not depend on it.
+pub fn timeline(focus: &Focus, total: i32, veil: Option<Time>) -> Timeline {
+    let spec = focus.spec();
+    let narrow = total < 480;
+    let name = |id: u32| if narrow { id.to_string() } else { format!("Broker {id}") };
+    let names: Vec<String> = focus.lanes.replicas.iter().map(|(it, _)| name(spec.brokers[it.index()].id)).collect();
+    let left = names.iter().map(|name| width(name)).fold(width("Writes"), i32::max) + 8;
+    let mut axis = TimeAxis { left, width: (total - left - 6).max(1), top: 0, bottom: 0, end: focus.run.end() };
+    let shown = veil.unwrap_or(axis.end);
+    let (chips, rows) = chips(focus, axis, shown);
+    let pitch = if narrow || names.len() > 4 { 21 } else { 25 };
+    axis.top = rows * CHIP_ROW + 2;
+    axis.bottom = axis.top + (names.len() as i32 + 1) * pitch - 3;
+
+    let mut lanes = Lanes { axis, shown, pitch, groups: Vec::new(), count: 0 };
+    for (name, (_, spans)) in names.iter().zip(&focus.lanes.replicas) {
+        lanes.add(name, spans, role_look);
+    }
+    lanes.add("Writes", &focus.lanes.writes, write_look);
+    lanes.count -= 1;
+    lanes.add("", &focus.lanes.lost, |()| ("bad", "solid hazard", ["acknowledged, then lost", "lost"]));
+    let mut groups = lanes.groups;
+    groups.push(ticks(axis));
+    if shown < axis.end {
+        let x = axis.x_of(shown);
+        let (width, height) = (left + axis.width - x, axis.bottom - axis.top);
+        let label = best(&["What happens next?", "?"], width - 8);
+        let shapes = vec![
+            Shape::rect("rail", Point::default(), width, height, 4),
+            Shape::text("faint middle", width / 2, height / 2 + 4, label),
+        ];
+        groups.push(Group::new(Key("veil", 0, 0), Subject::Nothing, "plain", point(x, axis.top), shapes));
+    }
+    groups.extend(chips);
+    let summary = "Timeline of each broker's role and the fate of writes".to_owned();
+    Timeline { scene: Scene { width: total, height: axis.bottom + 20, groups, summary }, axis }
+}
+
+/// A span's tone, its class, and its name in full and in short.
+type Look = (&'static str, &'static str, [&'static str; 2]);
+
+fn role_look(role: &Role) -> Look {
+    match role {
+        Role::Leader => ("info", "solid", ["leader", "L"]),
+        Role::InSync => ("good", "tint", ["in the ISR", "ISR"]),
+        Role::OutOfSync => ("warn", "tint", ["out of sync", "out"]),
+        Role::Zombie => ("bad", "tint", ["zombie leader", "zombie"]),
+        Role::Starting => ("plain", "soft", ["starting", ""]),
+        Role::Paused => ("control", "tint", ["paused", ""]),
+        Role::Down => ("plain", "tint", ["down", ""]),
+    }
+}
+
+fn write_look(state: &WriteState) -> Look {
+    match *state {
+        WriteState::Idle => ("plain", "soft", ["idle", ""]),
+        WriteState::Acked => ("good", "tint", ["acknowledged", "ok"]),
+        WriteState::Waiting => ("warn", "tint", ["waiting", "wait"]),
+        WriteState::Rejected(error) => ("bad", "solid", [words::error(error), "rejected"]),
+        WriteState::NoLeader => ("plain", "solid", ["no leader", "none"]),
+    }
+}
+
+struct Lanes {
+    axis: TimeAxis,
+    shown: Time,
+    pitch: i32,
+    groups: Vec<Group>,
+    count: u32,
+}
+
+impl Lanes {
+    fn add<T>(&mut self, name: &str, spans: &[Span<T>], look: fn(&T) -> Look) {
+        let (y, height) = (self.axis.top + self.count as i32 * self.pitch, self.pitch - 3);
+        let (kind, baseline) = (if name.is_empty() { "lost" } else { "span" }, height / 2 + 4);
+        if !name.is_empty() {
+            let shapes = vec![Shape::text("faint", 0, baseline, name)];
+            self.groups.push(Group::new(Key("lane", self.count, 0), Subject::Nothing, "plain", point(0, y), shapes));
+        }
+        let mut free = 0;
+        for (index, span) in (0..).zip(spans.iter().take_while(|span| span.from < self.shown)) {
+            let (x, end) = (self.axis.x_of(span.from), self.axis.x_of(span.to.min(self.shown)));
+            // Of several spans within one pixel, the first stands for all.
+            if end < free {
+                continue;
+            }
+            free = end + 1;
+            let (tone, class, wordings) = look(&span.value);
+            let room = (end - x - 1).max(2);
+            let mut shapes = vec![Shape::rect(class, Point::default(), room, height, 4)];
+            if let Some(label) = wordings.into_iter().find(|label| !label.is_empty() && width(label) + 8 <= room) {
+                let ink = if class.starts_with("solid") { "medium reverse" } else { "medium" };
+                shapes.push(Shape::text(ink, 6, baseline, label));
+            }
+            let title = format!("{}, from {}", wordings[0], words::clock(span.from));
+            let group = Group::new(Key(kind, self.count, index), Subject::Nothing, tone, point(x, y), shapes);
+            self.groups.push(group.titled(title));
+        }
+        self.count += 1;
+    }
+}
+
+fn ticks(axis: TimeAxis) -> Group {
+    let steps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
+    let roomy = |step: &Time| step * SECOND * Time::from(axis.width) >= 56 * axis.end;
+    let step = steps.into_iter().find(roomy).map_or(axis.end.max(1), |step| step * SECOND);
+    let label = |at: Time| {
+        let clock = words::clock(at);
+        let (text, x) = (clock.split('.').next().unwrap_or_default(), axis.x_of(at));
+        let class = match x - axis.left {
+            0 => "faint",
+            from_left if from_left + width(text) / 2 > axis.width => "faint end",
+            _ => "faint middle",
+        };
+        Shape::text(class, x, 0, text)
+    };
+    let shapes = (0..=axis.end / step).map(|index| label(index * step)).collect();
+    Group::new(Key("ticks", 0, 0), Subject::Nothing, "plain", point(0, axis.bottom + 16), shapes)
+}
+
+/// A flag for each timed line, and how many rows they take. One with no room for its words is a bare pin.
+fn chips(focus: &Focus, axis: TimeAxis, shown: Time) -> (Vec<Group>, i32) {
+    let mut ends = [i32::MIN; MOST_CHIP_ROWS];
+    let mut placed: Vec<(&Step, String, Option<usize>)> = Vec::new();
+    let start = |x: i32, label: &str| (x - 8).min(axis.left + axis.width + 6 - width(label) - 17);
+    for step in &focus.spec().steps {
+        let (x, label) = (axis.x_of(step.at), fit(&names::action(focus.spec(), &step.action), 130));
+        let row = ends.iter().position(|&end| end <= start(x, &label));
+        if let Some(row) = row {
+            ends[row] = start(x, &label) + width(&label) + 18;
+        } else if placed.last().is_some_and(|(last, _, row)| row.is_none() && axis.x_of(last.at) + 4 > x) {
+            continue;
+        }
+        placed.push((step, label, row));
+    }
+    let rows = ends.iter().filter(|&&end| end > i32::MIN).count().max(1) as i32;
+    let chip = |(step, label, row): (&Step, String, Option<usize>)| {
+        let (x, title) = (axis.x_of(step.at), format!("{label} at {}", words::clock(step.at)));
+        let foot = rows * CHIP_ROW + 2;
+        let shapes = match row {
+            None => vec![Shape::circle("target", point(0, foot - 2), 8), Shape::circle("solid", point(0, foot - 2), 4)],
+            Some(row) => {
+                let (left, top) = (start(x, &label) - x, (rows - 1 - row as i32) * CHIP_ROW + 1);
+                vec![
+                    Shape::path("stem", format!("M0 {}V{foot}", top + 21)),
+                    Shape::rect("flag", point(left, top), width(&label) + 16, 21, 6),
+                    Shape::text("strong middle toned", left + width(&label) / 2 + 8, top + 15, label),
+                ]
+            }
+        };
+        Group::new(Key("step", step.line, 0), Subject::Step(step.line), step_tone(&step.action), point(x, 0), shapes)
+            .titled(title)
+    };
+    (placed.into_iter().filter(|(step, ..)| step.at <= shown).map(chip).collect(), rows)
+}
+
+fn step_tone(action: &Action) -> &'static str {
+    match action {
+        Action::Process(ProcessVerb::Start | ProcessVerb::Resume, _)
+        | Action::Heal(..)
+        | Action::HealAll
+        | Action::Slow(_, None) => "good",
+        Action::Process(..) | Action::Cut(..) | Action::Slow(..) | Action::Delay(..) => "bad",
+        _ => "plain",
+    }
+}
