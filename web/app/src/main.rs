@@ -1,0 +1,18 @@
+//! The isrlab page: a shell with one reducer, whose document is the scenario text, and the views that it holds.
+
+mod address;
+mod browser;
+mod dialog;
+mod lab;
+mod registry;
+mod sandbox;
+mod shell;
+mod state;
+
+fn main() {
+    // The notice for people comes from boot.js, which outlives the wasm.
+    yew::set_custom_panic_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    if let Some(root) = browser::document().get_element_by_id("app") {
+        yew::Renderer::<shell::Shell>::with_root(root).render();
+    }
+}

@@ -1,0 +1,185 @@
+//! The sandbox: the stage and timeline of the page's scenario, with every control that edits it.
+
+mod editor;
+mod faults;
+mod grow;
+mod keys;
+mod map;
+mod side;
+mod toolbar;
+
+use isrlab_engine::{SECOND, Time};
+use isrlab_scenario::{edit, names};
+use isrlab_scene::Point;
+use isrlab_ui::{Caption, Focus, Icon, Pick, Shared, Stage, StepEdit, Subject, Timeline, Transport, use_watch};
+use yew::prelude::*;
+
+pub use editor::Editor;
+
+use crate::dialog::{Item, Menu, MenuProps};
+use crate::lab::{Lab, use_lab};
+use crate::registry::{self, TABS};
+use crate::state::{Change, Selection};
+
+/// How much longer a run gets when it is played past its end.
+const EXTENSION: Time = 30 * SECOND;
+
+/// Opens a menu with this title and these items, at this place.
+type OpenMenu = Callback<(String, Vec<Item>, Point)>;
+
+#[component]
+pub fn Sandbox() -> Html {
+    let lab = use_lab();
+    keys::use_keys(&lab);
+    let menu = use_state(|| None::<MenuProps>);
+    let on_map = use_state_eq(|| false);
+
+    // A fault goes at the playhead, so that must stand still while one is chosen.
+    let open_menu: OpenMenu =
+        use_callback((menu.setter(), lab.player.clone()), |(title, items, at), (menu, player)| {
+            player.set_visible(false);
+            let (closed, player) = (menu.clone(), player.clone());
+            let onclose = Callback::from(move |()| {
+                closed.set(None);
+                player.set_visible(true);
+            });
+            menu.set(Some(MenuProps { title: AttrValue::from(title), at, items, onclose }));
+        });
+    let several = lab.focus.as_ref().is_some_and(|focus| focus.spec().partitions.len() > 1);
+    let setter = on_map.setter();
+    let onmap = Callback::from(move |shown| setter.set(shown));
+    html! {
+        <div class={classes!("sandbox", lab.state.tab.is_some().then_some("with-panel"))}>
+            <div class="sandbox-main">
+                <toolbar::Toolbar open_menu={&open_menu} />
+                { problem(&lab) }
+                if let Some(focus) = &lab.focus {
+                    <section class="card stage-card" aria-label="Stage">
+                        if several {
+                            <map::Picker {focus} on_map={*on_map} onmap={&onmap} />
+                        }
+                        if several && *on_map {
+                            <map::ClusterMap {focus} {onmap} />
+                        } else {
+                            { stage(&lab, focus, &open_menu) }
+                        }
+                        <Caption {focus} player={&lab.player} onwhy={why(&lab)} />
+                    </section>
+                    <section class="card timeline-card" aria-label="Timeline">
+                        <Transport player={&lab.player}><Extend /></Transport>
+                        <Timeline {focus} player={&lab.player} onedit={Some(step_editor(&lab, &open_menu))} />
+                    </section>
+                }
+            </div>
+            <side::Side />
+            if let Some(menu) = (*menu).clone() {
+                <Menu ..menu />
+            }
+        </div>
+    }
+}
+
+/// Why the picture is not that of the text, if it is not.
+fn problem(lab: &Lab) -> Html {
+    if let Some(error) = lab.state.errors.first() {
+        let kept = if lab.focus.is_some() { " This is the last run that worked." } else { "" };
+        return html! {
+            <div class="note bad problem">
+                <p><b>{ format!("Line {}: ", error.line) }</b>{ &error.message }{ "." }{ kept }</p>
+                if lab.state.tab != Some("scenario") {
+                    <button type="button" class="btn small" onclick={lab.on(|lab| lab.dispatch(Change::Tab(Some("scenario"))))}>
+                        { "Show the text" }
+                    </button>
+                }
+            </div>
+        };
+    }
+    let Some(progress) = lab.progress else { return Html::default() };
+    html! {
+        <label class="note info problem">
+            { format!("Computing the run: {progress}%") }<progress max="100" value={progress.to_string()} />
+        </label>
+    }
+}
+
+fn stage(lab: &Lab, focus: &Shared<Focus>, open_menu: &OpenMenu) -> Html {
+    let highlight = match lab.state.selection.as_ref().filter(|_| lab.state.tab.is_some()) {
+        Some(&Selection::Broker(broker)) => vec![Subject::Broker(broker)],
+        Some(&Selection::Client(client)) => vec![Subject::Client(client)],
+        Some(Selection::Controller) => vec![Subject::Controller],
+        Some(&Selection::Record { broker, offset, producer, id }) => {
+            vec![Subject::Record { broker, offset, producer, id }]
+        }
+        Some(Selection::Message(it)) => vec![Subject::Message { from: it.from, to: it.to, sent: it.sent }],
+        Some(Selection::Beat(_)) | None => Vec::new(),
+    };
+    let (picked, open_menu) = (lab.clone(), open_menu.clone());
+    let onpick = Callback::from(move |pick: Pick| {
+        let selection = match (pick.subject, pick.flight) {
+            (_, Some(flight)) => {
+                picked.player.pause();
+                Selection::Message(flight)
+            }
+            (Subject::Broker(broker) | Subject::Log(broker), _) => Selection::Broker(broker),
+            (Subject::Client(client), _) => Selection::Client(client),
+            (Subject::Controller, _) => Selection::Controller,
+            (Subject::Record { broker, offset, producer, id }, _) => Selection::Record { broker, offset, producer, id },
+            (subject, _) => {
+                if let Some((title, items)) = faults::menu(&picked, subject) {
+                    open_menu.emit((title, items, pick.at));
+                }
+                return;
+            }
+        };
+        picked.select(selection);
+    });
+    let every_message = lab.state.tab == Some("inspect");
+    html! { <Stage {focus} player={&lab.player} buttons=true fill=true {every_message} {highlight} onpick={Some(onpick)} /> }
+}
+
+fn why(lab: &Lab) -> Option<Callback<usize>> {
+    let lab = lab.clone();
+    registry::find(TABS, "why").map(|_| Callback::from(move |beat| lab.select(Selection::Beat(beat))))
+}
+
+/// Line numbers belong to the run on the stage, so they mean nothing while the text is ahead of it.
+fn step_editor(lab: &Lab, open_menu: &OpenMenu) -> Callback<StepEdit> {
+    let (lab, open_menu) = (lab.clone(), open_menu.clone());
+    Callback::from(move |change| match change {
+        _ if !lab.state.errors.is_empty() => lab.dispatch(Change::Tab(Some("scenario"))),
+        StepEdit::Move { line, to, more } => {
+            if !more {
+                lab.dispatch(Change::Settle);
+            }
+            lab.dispatch(Change::Continue("move", edit::move_line(&lab.state.text, line, to)));
+        }
+        _ if lab.progress.is_some() => {}
+        StepEdit::Remove(line) => lab.edit(edit::remove_line(&lab.state.text, line)),
+        StepEdit::Menu(line, at) => {
+            if let Some((title, items)) = faults::step_menu(&lab, line) {
+                open_menu.emit((title, items, at));
+            }
+        }
+    })
+}
+
+/// Offers more time once the run has ended.
+#[component]
+fn Extend() -> Html {
+    let lab = use_lab();
+    let ended = use_watch(&lab.player, |player| player.ended());
+    let onclick = lab.on(|lab| {
+        let end = lab.player.end();
+        lab.edit(edit::set(&lab.state.text, "duration", &names::time(end + EXTENSION)));
+        lab.player.seek(end);
+        lab.player.play();
+    });
+    html! {
+        <>
+            if ended {
+                <button type="button" class="btn" {onclick}><Icon name="plus" />{ "Play 30 s more" }</button>
+            }
+            <toolbar::ScriptButtons />
+        </>
+    }
+}

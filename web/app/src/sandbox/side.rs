@@ -1,0 +1,81 @@
+//! The column beside the stage: the settings and their verdict, the counts, and the panel of tabs.
+
+use isrlab_analysis::words;
+use isrlab_scenario::edit;
+use isrlab_ui::{Counts, Focus, Icon, KEYS, Settings, Verdict};
+use yew::prelude::*;
+
+use crate::lab::{Lab, use_lab};
+use crate::registry::{self, Entry, TABS, VIEWS};
+use crate::state::Change;
+
+/// How many of the keys with a control the sandbox shows.
+const SHOWN_KEYS: usize = 7;
+
+#[component]
+pub fn Side() -> Html {
+    let lab = use_lab();
+    let changed = lab.clone();
+    let onchange = move |(key, value): (&'static str, String)| {
+        let text = edit::set(&changed.state.text, key, &value);
+        let is_dragged = matches!(key, "replica.lag.time.max.ms" | "rate");
+        changed.dispatch(if is_dragged { Change::Continue(key, text) } else { Change::Edit(text) });
+    };
+    let keys: Vec<AttrValue> = KEYS[..SHOWN_KEYS].iter().map(|&key| key.into()).collect();
+    html! {
+        <div class="side">
+            if let Some(focus) = &lab.focus {
+                <details class="card settings-card" open=true onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>
+                    <summary>
+                        <h2 class="card-title">{ "Settings" }</h2>
+                        <span class="muted">{ "apply to the whole run" }</span><Icon name="down" />
+                    </summary>
+                    <Settings {focus} {keys} {onchange} />
+                    <Verdict {focus}>{ hunt(&lab) }</Verdict>
+                </details>
+                <section class="card counts-card" aria-label="Records">
+                    <h2 class="card-title">{ "Records so far" }</h2>
+                    <Counts {focus} player={&lab.player} />
+                    { outlook(focus) }
+                </section>
+            }
+            { panel(&lab) }
+        </div>
+    }
+}
+
+fn hunt(lab: &Lab) -> Option<Html> {
+    let onclick = lab.on(|lab| lab.show("hunt"));
+    registry::find(VIEWS, "hunt")
+        .map(|_| html! { <button type="button" class="link" {onclick}>{ "Find a way to lose data →" }</button> })
+}
+
+/// How the run ends, so that a setting's effect shows wherever the playhead is.
+fn outlook(focus: &Focus) -> Html {
+    let end = focus.run.counts_at(focus.run.end());
+    html! {
+        <p class="outlook">
+            { format!("By the end: {} rejected, ", end.rejected) }
+            <b class={if end.lost > 0 { "bad" } else { "good" }}>
+                { if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing lost".to_owned() } }
+            </b>
+        </p>
+    }
+}
+
+fn panel(lab: &Lab) -> Html {
+    let open = lab.state.tab.and_then(|id| registry::find(TABS, id));
+    let tab = |tab: &'static Entry| {
+        let is_open = lab.state.tab == Some(tab.id);
+        let onclick = lab.on(move |lab| lab.dispatch(Change::Tab((!is_open).then_some(tab.id))));
+        html! { <button type="button" aria-expanded={is_open.to_string()} {onclick}>{ tab.label }</button> }
+    };
+    html! {
+        <section class="card panel" aria-label="Details">
+            <div class="tabs">{ TABS.iter().map(tab).collect::<Html>() }</div>
+            if let Some(open) = open {
+                <div key={open.id} class="panel-body" role="group" aria-label={open.label} tabindex="0">{ (open.render)() }</div>
+            }
+        </section>
+    }
+}

@@ -1,0 +1,103 @@
+//! The scene's title and menu, and the one-click edits.
+
+use isrlab_scenario::{edit, parse};
+use isrlab_scene::SCENES;
+use isrlab_ui::{Icon, use_watch};
+use yew::prelude::*;
+
+use super::{OpenMenu, faults, grow};
+use crate::dialog::{Item, below};
+use crate::lab::{Lab, use_lab};
+use crate::state::Change;
+
+/// What there is to see in each of the scenes, in their order.
+const HINTS: [&str; SCENES.len()] = [
+    "The ISR shrinks, writes bounce, a leader is elected",
+    "The leader crashes and nothing is lost",
+    "It keeps fetching and still leaves the ISR",
+    "acks=all, and only one copy",
+    "The leader acknowledges alone, then dies",
+    "Back online sooner, at the cost of records",
+];
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub open_menu: OpenMenu,
+}
+
+#[component]
+pub fn Toolbar(Props { open_menu }: &Props) -> Html {
+    let lab = use_lab();
+    let state = &lab.state;
+    let title = state.scenario.as_ref().and_then(|it| it.title.clone()).unwrap_or_else(|| "Your scenario".into());
+    let menu = |title: &'static str, items: fn(&Lab) -> Vec<Item>| {
+        let lab = lab.clone();
+        open_menu.reform(move |event: MouseEvent| (title.to_owned(), items(&lab), below(&event)))
+    };
+    let history = |icon: &'static str, label: &'static str, possible: bool, change: fn() -> Change| {
+        let onclick = lab.on(move |lab| lab.dispatch(change()));
+        html! {
+            <button type="button" class="btn quiet" aria-label={label} title={label} disabled={!possible} {onclick}>
+                <Icon name={icon} />
+            </button>
+        }
+    };
+    html! {
+        <div class="toolbar">
+            <h1>{ title }</h1>
+            <button type="button" class="btn" aria-haspopup="dialog" onclick={menu("Scenes", scenes)}>
+                { "Scenes" }<Icon name="down" />
+            </button>
+            <div class="toolbar-edits">
+                <button type="button" class="btn quiet" title="Remove every fault and start again" onclick={lab.on(make_healthy)}>
+                    { "Healthy cluster" }
+                </button>
+                <button type="button" class="btn quiet" aria-haspopup="dialog" disabled={lab.focus.is_none()} onclick={menu("Add to the cluster", grow::items)}>
+                    <Icon name="plus" />{ "Add" }
+                </button>
+                { history("undo", "Undo", state.can_undo(), || Change::Undo) }
+                { history("redo", "Redo", state.can_redo(), || Change::Redo) }
+            </div>
+        </div>
+    }
+}
+
+fn scenes(lab: &Lab) -> Vec<Item> {
+    let item = |((id, text), hint): ((&str, &'static str), &'static str)| {
+        let label = parse(text).ok().and_then(|scenario| scenario.title).unwrap_or_else(|| id.to_owned());
+        Item { label, hint, choose: lab.on(move |lab| lab.open(text, None)) }
+    };
+    SCENES.into_iter().zip(HINTS).map(item).collect()
+}
+
+/// The same cluster and settings, with nothing the matter with it.
+fn make_healthy(lab: &Lab) {
+    let kept = grow::without(&edit::clear_script(&lab.state.text), &["title", "down"]);
+    lab.open(edit::add_header(&kept, "title A healthy cluster"), None);
+}
+
+/// The edits that act at the playhead.
+#[component]
+pub fn ScriptButtons() -> Html {
+    let lab = use_lab();
+    let focus = lab.focus.clone();
+    let last = focus.as_ref().and_then(|focus| focus.spec().steps.last().map(|step| step.at));
+    let any_ahead = use_watch(&lab.player, move |player| last.is_some_and(|last| last > player.time()));
+    let producer = focus.and_then(|focus| {
+        let (spec, partition) = (focus.spec(), focus.partition);
+        let topic = spec.partitions[partition.index()].topic;
+        let mut writers = spec.producers.iter().filter(|it| it.topic == topic);
+        writers.find(|it| it.partition.is_none_or(|only| only == partition)).map(|it| it.name.clone())
+    });
+    let clear = lab.on(|lab| lab.edit(edit::clear_after(&lab.state.text, lab.player.time())));
+    html! {
+        <>
+            if let Some(producer) = producer {
+                <button type="button" class="btn quiet" onclick={lab.on(move |lab| faults::add(lab, &format!("send {producer} 1")))}>
+                    { "Send one record" }
+                </button>
+            }
+            <button type="button" class="btn quiet" disabled={!any_ahead} onclick={clear}>{ "Clear faults ahead" }</button>
+        </>
+    }
+}

@@ -1,0 +1,60 @@
+//! What a configuration promises, and what became of the records.
+
+use isrlab_analysis::words;
+use isrlab_scene::{Focus, tone_class};
+use yew::prelude::*;
+
+use crate::{Player, Prose, Shared, use_watch};
+
+#[derive(Properties, PartialEq)]
+pub struct CountsProps {
+    pub focus: Shared<Focus>,
+    pub player: Player,
+}
+
+/// The records of all producers, up to the playhead.
+#[component]
+pub fn Counts(CountsProps { focus, player }: &CountsProps) -> Html {
+    let run = focus.run.clone();
+    let values = use_watch(player, move |player| {
+        let counts = run.counts_at(player.time());
+        [counts.acked, counts.waiting, counts.rejected, counts.duplicated, counts.lost]
+    });
+    let names = [
+        ("acked", "acknowledged", "good"),
+        ("waiting", "waiting", "plain"),
+        ("rejected", "rejected", "bad"),
+        ("duplicated", "duplicated", "warn"),
+        ("lost", "acknowledged, then lost", "bad"),
+    ];
+    html! {
+        <dl class="counts">
+            for ((id, name, tone), value) in names.into_iter().zip(values) {
+                <div class={if value > 0 { tone } else { "plain zero" }} data-count={id}>
+                    <dt>{ name }</dt>
+                    <dd>{ value }</dd>
+                </div>
+            }
+        </dl>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct VerdictProps {
+    pub focus: Shared<Focus>,
+    #[prop_or_default]
+    pub children: Html,
+}
+
+/// How many brokers the partition can lose and still take writes, and still keep every acknowledged one.
+#[component]
+pub fn Verdict(VerdictProps { focus, children }: &VerdictProps) -> Html {
+    let verdict = words::verdict(focus.spec(), focus.partition);
+    html! {
+        <div class={classes!("note", "verdict", tone_class(verdict.tone))}>
+            <p><Prose text={verdict.writes} /></p>
+            <p><Prose text={verdict.data} /></p>
+            { children.clone() }
+        </div>
+    }
+}

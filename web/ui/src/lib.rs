@@ -1,0 +1,36 @@
+//! The Yew parts that the page, its lessons and the embedded figure share.
+//!
+//! They work inside a shadow root and under a strict content security policy: no `style` attributes, no listeners on
+//! the window, no use of the URL. Whatever one starts, it stops when it is removed.
+
+mod caption;
+mod counts;
+mod gloss;
+mod icon;
+mod picture;
+mod player;
+mod run;
+mod settings;
+mod shared;
+mod size;
+mod stage;
+mod timeline;
+mod transport;
+
+pub use caption::Caption;
+pub use counts::{Counts, Verdict};
+pub use gloss::{Gloss, Prose};
+pub use icon::Icon;
+pub use isrlab_scene::{Focus, Subject, tone_class};
+pub use picture::{Pick, picture};
+pub use player::{Player, use_player, use_watch};
+pub use run::{Computed, use_focus, use_run};
+pub use settings::{KEYS, Settings};
+pub use shared::Shared;
+pub use size::use_size;
+pub use stage::Stage;
+pub use timeline::{StepEdit, Timeline};
+pub use transport::Transport;
+
+/// The rules for these parts. They need `isrlab_scene::STYLE` too, and an ancestor of class `isrlab`.
+pub const STYLE: &str = include_str!("../ui.css");

@@ -1,0 +1,91 @@
+//! Computing a run without freezing the page: a short one is ready in the same render, a long one comes in slices.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo_timers::callback::Timeout;
+use isrlab_analysis::{Run, Runner};
+use isrlab_engine::PartitionIx;
+use isrlab_scenario::Scenario;
+use isrlab_scene::Focus;
+use yew::prelude::*;
+
+use crate::Shared;
+
+/// How long one slice may keep the browser busy.
+const SLICE_MS: f64 = 24.0;
+/// Engine inputs between two looks at the clock.
+const STRIDE: u64 = 500;
+
+#[derive(Clone, PartialEq)]
+pub struct Computed {
+    /// The last run that was finished. While there is `progress`, it is that of an earlier scenario.
+    pub run: Option<Shared<Run>>,
+    /// In percent.
+    pub progress: Option<u8>,
+}
+
+#[derive(Default)]
+struct Job {
+    scenario: Option<Shared<Scenario>>,
+    runner: Option<Runner>,
+    run: Option<Shared<Run>>,
+}
+
+impl Job {
+    fn slice(&mut self) {
+        let Some(runner) = &mut self.runner else { return };
+        let deadline = js_sys::Date::now() + SLICE_MS;
+        while !runner.advance(STRIDE) {
+            if js_sys::Date::now() > deadline {
+                return;
+            }
+        }
+        self.run = self.runner.take().map(|runner| Shared::new(runner.finish()));
+    }
+
+    fn progress(&self) -> Option<u8> {
+        let whole = self.scenario.as_ref()?.spec.duration.max(1);
+        Some((self.runner.as_ref()?.progress() * 100 / whole).clamp(0, 99) as u8)
+    }
+}
+
+/// The run of `scenario`. A new scenario cancels the work on the one before.
+#[hook]
+pub fn use_run(scenario: Option<Shared<Scenario>>) -> Computed {
+    let job: Rc<RefCell<Job>> = use_mut_ref(Job::default);
+    let update = use_force_update();
+    let computed = {
+        let mut job = job.borrow_mut();
+        if job.scenario != scenario {
+            job.runner = scenario.as_ref().map(|scenario| Runner::new(scenario.0.clone()));
+            job.run = job.run.take().filter(|_| scenario.is_some());
+            job.scenario = scenario;
+            job.slice();
+        }
+        Computed { run: job.run.clone(), progress: job.progress() }
+    };
+    let unfinished = computed.progress.is_some();
+    use_effect(move || {
+        let next = unfinished.then(|| {
+            Timeout::new(0, move || {
+                job.borrow_mut().slice();
+                update.force_update();
+            })
+        });
+        move || drop(next)
+    });
+    computed
+}
+
+/// One partition of `run`, or its first if it has no such partition.
+#[hook]
+pub fn use_focus(run: Option<Shared<Run>>, partition: PartitionIx) -> Option<Shared<Focus>> {
+    let focus = use_memo((run, partition), |(run, partition)| {
+        let run = run.as_ref()?;
+        let count = run.spec().partitions.len();
+        let partition = if partition.index() < count { *partition } else { PartitionIx(0) };
+        (count > 0).then(|| Shared::new(Focus::new(run.0.clone(), partition)))
+    });
+    (*focus).clone()
+}
