@@ -20,7 +20,7 @@ pub use diagnostic::Diagnostic;
 pub use print::{print, print_spec};
 pub use scenario::*;
 pub use values::{parse_rate, parse_time};
-pub use variant::{Override, parse, parse_with, rerun_text};
+pub use variant::{Override, parse, parse_with, rerun_text, without_notes};
 
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT: u32 = 1;

@@ -20,7 +20,7 @@ pub const REPLICAS: u64 = 5_000_000;
 pub const TARGETS: u64 = 1_000_000;
 /// Of the cluster, or of one topic or client.
 pub const SETTINGS: usize = 500;
-/// `again` lines, and the settings on each.
+/// `again` lines, and the settings on each or on `assume`.
 pub const RERUNS: usize = 4;
 pub const RERUN_SETTINGS: usize = 8;
 /// Of one producer.

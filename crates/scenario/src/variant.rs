@@ -40,9 +40,9 @@ pub fn parse(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
         let limit = format!("{} MiB", limits::TEXT >> 20);
         return Err(locate(text, vec![limits::exceeded(&text[..0], "text size", &limit)]));
     }
-    let mut scenario = parse_run(first_run(text))?;
+    let mut scenario = parse_assuming(first_run(text))?;
     for (index, line) in lines(text).filter(|line| line.is("again")).enumerate() {
-        let overrides = overrides(line, index).map_err(|problem| locate(text, vec![problem]))?;
+        let overrides = rerun_overrides(line, index).map_err(|problem| locate(text, vec![problem]))?;
         // Each is read here, so that no error waits for the moment when it is played.
         let rerun = rerun_text(text, index).ok_or(()).or_else(|()| apply(text, &overrides));
         let at_line = |error: Diagnostic| match error.line {
@@ -50,7 +50,7 @@ pub fn parse(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
             _ => Diagnostic { message: error.message, ..locate(text, vec![Problem::new(line.keyword, "")]).remove(0) },
         };
         rerun
-            .and_then(|text| parse_run(&text))
+            .and_then(|text| parse_assuming(&text))
             .map_err(|errors| errors.into_iter().map(at_line).collect::<Vec<_>>())?;
         scenario.reruns.push(Rerun { line: line.number, overrides });
     }
@@ -63,12 +63,12 @@ pub fn parse_with(text: &str, overrides: &[Override]) -> Result<Scenario, Vec<Di
         return parse(text);
     }
     let own = first_run(text);
-    let outcome = parse_run(&apply(own, overrides)?);
+    let outcome = parse_assuming(&apply(own, overrides)?);
     if outcome.as_ref().is_ok_and(|scenario| scenario.warnings.is_empty()) {
         return outcome;
     }
     // The text's own errors and warnings keep their true places.
-    let plain = parse_run(own).map_or_else(|errors| errors, |scenario| scenario.warnings);
+    let plain = parse_assuming(own).map_or_else(|errors| errors, |scenario| scenario.warnings);
     let place = |found: &mut Diagnostic| {
         let near = plain[plain.partition_point(|own| own.line < found.line)..].iter();
         *found = match near.take_while(|own| own.line == found.line).find(|own| own.message == found.message) {
@@ -90,8 +90,7 @@ pub fn parse_with(text: &str, overrides: &[Override]) -> Result<Scenario, Vec<Di
 /// It has the first run's header under the line's settings, and the lines below it. If none of those is an action, it
 /// has the first run's actions too.
 pub fn rerun_text(text: &str, index: usize) -> Option<String> {
-    let overrides = overrides(lines(text).filter(|line| line.is("again")).nth(index)?, index).ok()?;
-    let is_note = |line: &Line<'_>| NOTES.iter().any(|verb| is(verb_of(line), verb));
+    let overrides = rerun_overrides(lines(text).filter(|line| line.is("again")).nth(index)?, index).ok()?;
     let runs = || {
         lines(text).scan(0, |run, line| {
             *run += usize::from(line.is("again"));
@@ -107,9 +106,43 @@ pub fn rerun_text(text: &str, index: usize) -> Option<String> {
         };
         if !stays {
             patch.replace(line.text, "");
+        } else if line.is("assume") {
+            // What the rerun sets is what its own captions were written for.
+            for (key, value) in line.words.filter_map(|word| pair(word).ok()) {
+                overrides.iter().filter(|new| is(&new.key, key)).for_each(|new| patch.replace(value, &new.value));
+            }
         }
     }
     apply(&patch.apply(), &overrides).ok()
+}
+
+/// Reads one run, and drops its captions if a setting is not what its `assume` line says.
+fn parse_assuming(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
+    let mut scenario = parse_run(text)?;
+    let Some(line) = lines(text).find(|line| line.is("assume")) else { return Ok(scenario) };
+    let assumed = settings(line).map_err(|problem| locate(text, vec![problem]))?;
+    let spec_with = |assumed: &[Override]| Some(parse_run(&apply(text, assumed).ok()?).ok()?.spec);
+    if spec_with(&assumed).as_ref() != Some(&scenario.spec) {
+        scenario.notes.clear();
+        let message = "the settings are not those that the captions assume, so the captions are left out";
+        let warning = locate(text, vec![Problem::new(line.keyword, message)]).remove(0);
+        scenario.warnings.insert(scenario.warnings.partition_point(|other| other.line < warning.line), warning);
+    }
+    Ok(scenario)
+}
+
+/// The first run of `text` with nothing said about it, for a reader to change as they like.
+pub fn without_notes(text: &str) -> String {
+    let text = crate::edit::normalize(first_run(text));
+    let is_about = |line: Line<'_>| line.is("assume") || line.is("try") || is_note(&line);
+    let kept = text.lines().filter(|raw| lines(raw).next().is_none_or(|line| !is_about(line)));
+    let mut kept: Vec<&str> = kept.collect();
+    kept.dedup_by(|a, b| a.is_empty() && b.is_empty());
+    kept.join("\n").trim_ascii_end().to_owned() + "\n"
+}
+
+fn is_note(line: &Line<'_>) -> bool {
+    NOTES.iter().any(|verb| is(verb_of(line), verb))
 }
 
 fn first_run(text: &str) -> &str {
@@ -121,10 +154,17 @@ fn last_line(text: &str) -> u32 {
     lines(text).last().map_or(0, |line| line.number)
 }
 
-fn overrides(line: Line<'_>, index: usize) -> Parsed<'_, Vec<Override>> {
-    if index >= limits::RERUNS || line.words.count() > limits::RERUN_SETTINGS {
-        let limit = format!("{}, with {} settings each", limits::RERUNS, limits::RERUN_SETTINGS);
-        return Err(limits::exceeded(line.keyword, "reruns", &limit));
+fn rerun_overrides(line: Line<'_>, index: usize) -> Parsed<'_, Vec<Override>> {
+    if index >= limits::RERUNS {
+        return Err(limits::exceeded(line.keyword, "reruns", &limits::RERUNS.to_string()));
+    }
+    settings(line)
+}
+
+/// The `KEY=VALUE` words of an `again` or `assume` line.
+fn settings(line: Line<'_>) -> Parsed<'_, Vec<Override>> {
+    if line.words.count() > limits::RERUN_SETTINGS {
+        return Err(limits::exceeded(line.keyword, "settings", &limits::RERUN_SETTINGS.to_string()));
     }
     let mut overrides: Vec<Override> = Vec::new();
     for word in line.words {

@@ -156,3 +156,20 @@ fn fences_keep_their_lines_and_columns() {
     let found = [(3, "topic a\n".into()), (11, "  topic b\n".into()), (14, "  topic c\n".into())];
     assert_eq!(markdown::fences(text), found);
 }
+
+#[test]
+fn captions_go_when_a_setting_is_not_the_one_they_assume() {
+    let text = "topic t\nproducer p\nassume acks=all kafka=4.4\nat 1s say Safe.\nagain acks=1\nat 1s say Quick.";
+    let under = |key, value| isrlab_scenario::parse_with(text, &[isrlab_scenario::Override::new(key, value)]).unwrap();
+    assert_eq!([("acks", "-1"), ("rate", "5/s")].map(|(key, value)| under(key, value).notes.len()), [1, 1]);
+    for changed in [under("acks", "1"), under("kafka", "3.9")] {
+        assert_eq!((changed.notes.len(), changed.warnings.len()), (0, 1));
+    }
+    assert_eq!(read(&rerun_text(text, 0).unwrap()).notes.len(), 1);
+}
+
+#[test]
+fn without_its_notes_a_run_is_the_same_run() {
+    let text = "topic t\ntry acks Go on.\n\nat 1s say One.\n\nat 2s kill 1\nat 9s expect t-0 leader=1\nagain\nat 1s say Two.";
+    assert_eq!(isrlab_scenario::without_notes(text), "isrlab 1\nduration 1m9s\ntopic t\n\nat 2s kill 1\n");
+}

@@ -31,7 +31,7 @@ pub(crate) const AFTERMATH: Time = 60 * SECOND;
 type Reader = for<'a> fn(&mut Parser<'a>, Line<'a>) -> Parsed<'a, ()>;
 
 /// Each keyword, whether it may stand on several lines, and its reader, in the order in which they are read.
-const READERS: [(&str, bool, Reader); 21] = [
+const READERS: [(&str, bool, Reader); 22] = [
     ("isrlab", false, header::format),
     ("title", false, header::title),
     ("kafka", false, header::kafka),
@@ -52,6 +52,8 @@ const READERS: [(&str, bool, Reader); 21] = [
     ("producer", true, clients::producer),
     ("consumer", true, clients::consumer),
     ("try", false, notes::experiment),
+    // Read with the overrides, as it speaks of the whole scenario.
+    ("assume", false, |_, _| Ok(())),
     ("at", true, timed::at),
 ];
 
