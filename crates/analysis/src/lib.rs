@@ -3,6 +3,7 @@
 //! It watches the engine from outside and decides nothing. It is in every wasm binary, so it does without floats and
 //! serde.
 
+mod check;
 mod checkpoints;
 mod cursor;
 mod explain;
@@ -20,6 +21,7 @@ mod tell;
 pub mod words;
 mod writes;
 
+pub use check::{Checked, check};
 pub use cursor::Cursor;
 pub use lanes::{Lanes, Role, Span};
 pub use ledger::{Counts, Fate, Ledger, Record, RecordRef, Rejection, Totals};

@@ -58,6 +58,7 @@ fn read(probe: Probe, sim: &Sim, ledger: &Ledger) -> Value {
         Probe::Elr(partition) => return Value::Brokers(state(partition).elr.clone()),
         Probe::Hw(partition, broker) => return offset(partition, broker, Log::high_watermark),
         Probe::Leo(partition, broker) => return offset(partition, broker, Log::end_offset),
+        Probe::Start(partition, broker) => return offset(partition, broker, Log::start_offset),
         Probe::Epoch(partition) => state(partition).leader_epoch as u64,
         Probe::Sent(producer) => ledger.totals(producer).sent,
         Probe::Acked(producer) => ledger.totals(producer).acked,

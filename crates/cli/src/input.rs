@@ -25,8 +25,7 @@ impl Source {
         }
         let name = display_name(argument);
         let text = read_text(argument)?;
-        // A lone `#word` is a comment.
-        if link::is_link(&text) && text.contains("#v") {
+        if link::is_only_link(&text) {
             return Self::from_link(name, &text);
         }
         Ok(Self { name: name.into(), content: Link { text, ..Link::default() } })

@@ -2,6 +2,7 @@
 //!
 //! Results go to standard output through [`output::print`], and messages to standard error.
 
+mod check;
 pub mod input;
 mod link;
 pub mod output;
@@ -29,6 +30,8 @@ const AFTER_HELP: &str = "A scenario FILE may also be a link, or `-` for standar
 enum Command {
     /// Run a scenario and tell what happened
     Run(run::Args),
+    /// Run the expectations of scenarios and Markdown files
+    Check(check::Args),
     /// Turn a scenario into a link
     Link(link::Args),
     /// Turn a link back into its scenario
@@ -38,6 +41,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Unlink(args) => unlink::run(&args),
     };

@@ -18,14 +18,26 @@ pub struct Args {
     /// Draw timer phases and jitter from this seed; with 0 nothing is random
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Override a key wherever it is set or would apply; NAME:KEY=VALUE for one topic or client
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
 }
 
 pub fn run(args: &Args) -> Outcome {
     let source = Source::read(&args.file)?;
-    let overrides: Vec<_> = args.seed.iter().map(|seed| Override::new("seed", &seed.to_string())).collect();
+    let mut overrides = args.set.clone();
+    overrides.extend(args.seed.map(|seed| Override::new("seed", &seed.to_string())));
     let run = Run::once(Rc::new(source.parse(&overrides)?));
     let report = run.report();
     source.warn(&report.warnings);
-    output::print(&if args.json { report.to_json() } else { run.tell() })?;
+    output::print(&if args.json { report.to_json() } else { harmless(&run.tell()) })?;
+    for failure in report.failures(&source.content.text) {
+        output::tell(&failure.in_file(&source.name, ""));
+    }
     Ok(if report.passed() { Status::Fine } else { Status::Failed })
+}
+
+/// A link's title and captions are a stranger's words, which a terminal must not obey.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }

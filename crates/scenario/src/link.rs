@@ -124,6 +124,11 @@ pub fn is_link(text: &str) -> bool {
     !text.contains(is_blank) && (has_fragment || text.contains("://") || decode(text).is_ok())
 }
 
+/// Whether a file or a fence holds nothing but a link. A lone `#word` there is a comment.
+pub fn is_only_link(text: &str) -> bool {
+    is_link(text) && text.contains("#v")
+}
+
 /// A fragment with a true checksum round any bytes. Tests and the fuzzer use it to get past that check.
 #[doc(hidden)]
 pub fn seal(prefix: &str, deflated: &[u8]) -> String {

@@ -186,8 +186,10 @@ fn highlight(spec: &Spec, thing: Highlight) -> String {
 fn subject(spec: &Spec, probe: Probe) -> String {
     use Probe::*;
     match probe {
-        Leader(p) | Epoch(p) | Isr(p) | Elr(p) | Hw(p, None) | Leo(p, None) => names::partition(spec, p),
-        Hw(p, Some(broker)) | Leo(p, Some(broker)) => {
+        Leader(p) | Epoch(p) | Isr(p) | Elr(p) | Hw(p, None) | Leo(p, None) | Start(p, None) => {
+            names::partition(spec, p)
+        }
+        Hw(p, Some(broker)) | Leo(p, Some(broker)) | Start(p, Some(broker)) => {
             format!("{}@{}", names::partition(spec, p), list(spec, &[broker]))
         }
         Sent(p) | Acked(p) | Failed(p) | Pending(p) | Lost(p) | Duplicates(p) | Errors(p, _) | Retried(p, _) => {

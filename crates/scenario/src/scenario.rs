@@ -126,7 +126,7 @@ pub enum Value {
     None,
 }
 
-/// What a check reads. `Hw` and `Leo` are the leader's unless they name a broker.
+/// What a check reads. Offsets are the leader's unless they name a broker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Probe {
     Leader(PartitionIx),
@@ -135,6 +135,8 @@ pub enum Probe {
     Elr(PartitionIx),
     Hw(PartitionIx, Option<BrokerIx>),
     Leo(PartitionIx, Option<BrokerIx>),
+    /// The log start offset.
+    Start(PartitionIx, Option<BrokerIx>),
     Sent(ProducerIx),
     Acked(ProducerIx),
     Failed(ProducerIx),

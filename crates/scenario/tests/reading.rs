@@ -170,6 +170,7 @@ fn captions_go_when_a_setting_is_not_the_one_they_assume() {
 
 #[test]
 fn without_its_notes_a_run_is_the_same_run() {
-    let text = "topic t\ntry acks Go on.\n\nat 1s say One.\n\nat 2s kill 1\nat 9s expect t-0 leader=1\nagain\nat 1s say Two.";
+    let text =
+        "topic t\ntry acks Go on.\n\nat 1s say One.\n\nat 2s kill 1\nat 9s expect t-0 leader=1\nagain\nat 1s say Two.";
     assert_eq!(isrlab_scenario::without_notes(text), "isrlab 1\nduration 1m9s\ntopic t\n\nat 2s kill 1\n");
 }

@@ -70,7 +70,7 @@ fn check<'a>(parser: &mut Parser<'a>, subject: Subject, word: &'a str) -> Parsed
             let indexes = parser.broker_list(text)?.iter().map(|broker| broker.0.into()).collect();
             Value::Brokers(order(indexes).iter().map(|(index, _)| BrokerIx(*index as u16)).collect())
         }
-        Probe::Hw(..) | Probe::Leo(..) if is_none => Value::None,
+        Probe::Hw(..) | Probe::Leo(..) | Probe::Start(..) if is_none => Value::None,
         _ => Value::Number(whole(text, 0, i64::MAX as u64)? as i64),
     };
     if op != Op::Eq && !matches!(value, Value::Number(_)) {
@@ -91,9 +91,13 @@ fn probe<'a>(parser: &mut Parser<'a>, subject: Subject, name: &'a str) -> Parsed
                 ("elr", Elr(p)),
                 ("hw", Hw(p, None)),
                 ("leo", Leo(p, None)),
+                ("start", Start(p, None)),
             ],
         ),
-        Subject::Replica(p, broker) => choose(name, &[("hw", Hw(p, Some(broker))), ("leo", Leo(p, Some(broker)))]),
+        Subject::Replica(p, broker) => choose(
+            name,
+            &[("hw", Hw(p, Some(broker))), ("leo", Leo(p, Some(broker))), ("start", Start(p, Some(broker)))],
+        ),
         Subject::Client(Node::Producer(producer)) => of_producer(parser, producer, name),
         Subject::Client(Node::Consumer(c)) => choose(name, &[("read", Read(c)), ("read_then_lost", ReadThenLost(c))]),
         _ => choose(name, &isrlab_engine::Metric::ALL.map(|metric| (metric.name(), Metric(metric)))),
