@@ -13,6 +13,7 @@ mod controller;
 mod ctx;
 mod dice;
 mod event;
+mod hosting;
 mod ids;
 mod image;
 mod log;

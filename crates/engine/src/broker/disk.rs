@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use crate::ctx::Ctx;
 use crate::event::{Event, Truncation, TruncationCause};
+use crate::hosting::Hosting;
 use crate::ids::{BrokerIx, Epoch, Offset, PartitionIx};
 use crate::log::Log;
-use crate::spec::Spec;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Disk {
     /// The partitions that it hosts, rising. A position here is a replica's slot.
     pub(super) partitions: Rc<[PartitionIx]>,
-    /// By partition; `u32::MAX` for those that it does not host.
-    slots: Rc<[u32]>,
+    owner: BrokerIx,
+    hosting: Rc<Hosting>,
     /// By slot.
     pub(super) logs: Vec<Log>,
     /// By slot: `replication-offset-checkpoint`.
@@ -25,24 +25,20 @@ pub(crate) struct Disk {
 }
 
 impl Disk {
-    pub fn new(spec: &Spec, broker: BrokerIx) -> Self {
-        let mut partitions = Vec::new();
-        let mut slots = vec![u32::MAX; spec.partitions.len()];
-        for (index, _) in spec.partitions.iter().enumerate().filter(|(_, p)| p.replicas.contains(&broker)) {
-            slots[index] = partitions.len() as u32;
-            partitions.push(PartitionIx::new(index));
-        }
+    pub fn new(hosting: &Rc<Hosting>, owner: BrokerIx) -> Self {
+        let partitions = hosting.partitions_of(owner);
         Self {
             logs: vec![Log::default(); partitions.len()],
             saved_watermarks: vec![0; partitions.len()],
-            partitions: partitions.into(),
-            slots: slots.into(),
+            partitions,
+            owner,
+            hosting: hosting.clone(),
             ..Self::default()
         }
     }
 
     pub(super) fn slot(&self, partition: PartitionIx) -> Option<usize> {
-        Some(self.slots[partition.index()]).filter(|&slot| slot != u32::MAX).map(|slot| slot as usize)
+        self.hosting.slot(self.owner, partition)
     }
 
     pub(super) fn save_watermarks(&mut self) {
@@ -54,34 +50,27 @@ impl Disk {
         self.logs.iter_mut().zip(&self.saved_watermarks).for_each(|(log, saved)| log.set_high_watermark(*saved));
     }
 
-    pub fn lose_page_cache(&mut self, ctx: &mut Ctx, broker: BrokerIx) {
+    pub fn lose_page_cache(&mut self, ctx: &mut Ctx) {
         for slot in 0..self.logs.len() {
             let durable = self.logs[slot].durable_offset(ctx.now - ctx.spec.writeback);
-            self.truncate(ctx, broker, slot, durable, TruncationCause::PowerOff);
+            self.truncate(ctx, slot, durable, TruncationCause::PowerOff);
         }
     }
 
-    pub fn wipe(&mut self, ctx: &mut Ctx, broker: BrokerIx) {
+    pub fn wipe(&mut self, ctx: &mut Ctx) {
         for slot in 0..self.logs.len() {
-            self.truncate(ctx, broker, slot, 0, TruncationCause::Wipe);
+            self.truncate(ctx, slot, 0, TruncationCause::Wipe);
             (self.logs[slot], self.saved_watermarks[slot]) = (Log::default(), 0);
         }
         self.clean_shutdown = None;
     }
 
-    pub(super) fn truncate(
-        &mut self,
-        ctx: &mut Ctx,
-        broker: BrokerIx,
-        slot: usize,
-        offset: Offset,
-        cause: TruncationCause,
-    ) {
+    pub(super) fn truncate(&mut self, ctx: &mut Ctx, slot: usize, offset: Offset, cause: TruncationCause) {
         let log = &mut self.logs[slot];
         let (from, high_watermark) = (log.end_offset(), log.high_watermark());
         let removed = log.truncate_to(offset);
         if !removed.is_empty() {
-            let (partition, to) = (self.partitions[slot], log.end_offset());
+            let (broker, partition, to) = (self.owner, self.partitions[slot], log.end_offset());
             ctx.emit(Event::Truncated(Box::new(Truncation {
                 broker,
                 partition,

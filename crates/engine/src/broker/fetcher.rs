@@ -7,7 +7,6 @@ use crate::agenda::Timer;
 use crate::channel::{Channel, Heard, Policy};
 use crate::ctx::{Alarm, Ctx};
 use crate::ids::{BrokerIx, NEVER, Node, Time};
-use crate::image::Image;
 use crate::message::{FetchPartition, FetchRequest, FetchResult, Payload, Request, Response};
 use crate::net::{ConnId, Lane};
 use crate::spec::Rate;
@@ -33,6 +32,18 @@ struct SlowAppend {
 }
 
 impl Fetcher {
+    fn new(ctx: &Ctx, leader: BrokerIx, number: u16) -> Self {
+        let config = &ctx.spec.cluster;
+        let policy = Policy {
+            request_timeout: config.request_timeout,
+            reconnect_backoff: (0, 0),
+            setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
+            greets: false,
+        };
+        let channel = Channel::new(ctx, Node::Broker(leader), Lane::Fetcher { leader, number }, policy);
+        Self { leader, number, channel, slots: Vec::new(), appending: None, first_wait: None, alarm: Alarm::default() }
+    }
+
     fn lane(&self) -> Lane {
         Lane::Fetcher { leader: self.leader, number: self.number }
     }
@@ -49,43 +60,26 @@ impl Broker {
         self.fetchers.binary_search_by_key(&(leader, number), |fetcher| (fetcher.leader, fetcher.number))
     }
 
-    pub(super) fn follow(&mut self, ctx: &Ctx, image: &Image, slot: usize, leader: BrokerIx) -> Role {
-        let number = (self.disk.partitions[slot].0 % image.configs.replica_fetchers.max(1)) as u16;
-        let index = self.fetcher(leader, number).unwrap_or_else(|index| {
-            let config = &ctx.spec.cluster;
-            let policy = Policy {
-                request_timeout: config.request_timeout,
-                reconnect_backoff: (0, 0),
-                setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
-                greets: false,
-            };
-            let channel = Channel::new(ctx, Node::Broker(leader), Lane::Fetcher { leader, number }, policy);
-            let (slots, alarm) = (Vec::new(), Alarm::default());
-            self.fetchers
-                .insert(index, Fetcher { leader, number, channel, slots, appending: None, first_wait: None, alarm });
-            index
-        });
-        self.fetchers[index].slots.push(slot);
-        Role::Follower(Following { leader, number, paused_until: None, known: (0, 0), lag: 0 })
-    }
-
-    pub(super) fn unfollow(&mut self, slot: usize) {
-        if let Role::Follower(following) = &self.replicas[slot].role
-            && let Ok(index) = self.fetcher(following.leader, following.number)
-        {
-            self.fetchers[index].slots.retain(|followed| *followed != slot);
-            self.replicas[slot].role = Role::Idle;
+    /// Gives each followed partition to its fetcher, and shuts down the fetchers that are left with none.
+    pub(super) fn assign_fetchers(&mut self, ctx: &mut Ctx) {
+        self.fetchers.iter_mut().for_each(|fetcher| fetcher.slots.clear());
+        for slot in 0..self.replicas.len() {
+            let Role::Follower(Following { leader, number, .. }) = self.replicas[slot].role else { continue };
+            let index = self.fetcher(leader, number).unwrap_or_else(|index| {
+                self.fetchers.insert(index, Fetcher::new(ctx, leader, number));
+                index
+            });
+            self.fetchers[index].slots.push(slot);
         }
-    }
-
-    /// Shuts down the fetchers that have nothing left to fetch, and wakes the others.
-    pub(super) fn review_fetchers(&mut self, ctx: &mut Ctx) {
         self.fetchers.retain_mut(|fetcher| {
             if fetcher.slots.is_empty() {
                 fetcher.channel.close(ctx);
             }
             !fetcher.slots.is_empty()
         });
+    }
+
+    pub(super) fn wake_fetchers(&mut self, ctx: &mut Ctx) {
         (0..self.fetchers.len()).for_each(|index| self.send_fetch(ctx, index));
     }
 
@@ -118,7 +112,7 @@ impl Broker {
         }
         if let Some(append) = self.fetchers[index].appending.take_if(|append| append.done_at <= ctx.now) {
             append.results.into_iter().for_each(|result| self.handle_fetch_result(ctx, leader, result));
-            // Metadata may have waited for this append; applying it wakes every fetcher.
+            // Metadata may have waited for this append.
             self.apply_metadata(ctx);
         }
         if let Ok(index) = self.fetcher(leader, number) {

@@ -4,7 +4,8 @@ use super::Broker;
 use super::roles::Role;
 use crate::ctx::{Ctx, TICK};
 use crate::event::{Event, Traffic, TruncationCause};
-use crate::ids::{BrokerIx, Offset, Time};
+use crate::ids::{BrokerIx, Offset, PartitionIx, Time};
+use crate::image::Image;
 use crate::message::{EpochEnd, ErrorCode, FetchOutcome, FetchResult};
 
 /// A replica's place in a fetcher.
@@ -21,6 +22,11 @@ pub(super) struct Following {
 }
 
 impl Following {
+    pub fn new(image: &Image, partition: PartitionIx, leader: BrokerIx) -> Self {
+        let number = (partition.0 % image.configs.replica_fetchers.max(1)) as u16;
+        Self { leader, number, paused_until: None, known: (0, 0), lag: 0 }
+    }
+
     pub fn pause(&mut self, ctx: &Ctx) {
         self.paused_until = Some(ctx.now + ctx.spec.cluster.replica_fetch_backoff.max(TICK));
     }
@@ -58,16 +64,16 @@ impl Broker {
                     Some(own) => own.end_offset,
                     None => at.end_offset,
                 };
-                self.disk.truncate(ctx, broker, slot, offset, TruncationCause::Diverged { leader, at });
+                self.disk.truncate(ctx, slot, offset, TruncationCause::Diverged { leader, at });
             }
             FetchOutcome::OutOfRange { log_end_offset, .. } if log_end_offset < log.end_offset() => {
-                self.disk.truncate(ctx, broker, slot, log_end_offset, TruncationCause::OutOfRange { leader });
+                self.disk.truncate(ctx, slot, log_end_offset, TruncationCause::OutOfRange { leader });
             }
             FetchOutcome::OutOfRange { log_start_offset, .. } if log_start_offset > log.end_offset() => {
                 log.restart_at(log_start_offset);
                 ctx.emit(Event::RecordsDeleted { broker, partition, log_start: log_start_offset });
             }
-            FetchOutcome::Error(ErrorCode::FencedLeaderEpoch, _) => self.unfollow(slot),
+            FetchOutcome::Error(ErrorCode::FencedLeaderEpoch, _) => replica.role = Role::Idle,
             FetchOutcome::OutOfRange { .. } | FetchOutcome::Error(..) => following.pause(ctx),
         }
     }

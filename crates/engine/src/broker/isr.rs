@@ -102,7 +102,7 @@ impl Broker {
     fn propose(&mut self, ctx: &mut Ctx, slot: usize, isr: Brokers) -> bool {
         let (replica, partition) = (&mut self.replicas[slot], self.disk.partitions[slot]);
         let Role::Leader(leadership) = &mut replica.role else { return false };
-        if self.isr.proposals.iter().any(|earlier| earlier.partition == partition) {
+        if std::mem::replace(&mut replica.awaits_answer, true) {
             self.meters[Metric::FailedIsrUpdatesPerSec] += 1;
             return false;
         }
@@ -149,6 +149,7 @@ impl Broker {
     fn handle_proposal_result(&mut self, ctx: &mut Ctx, ProposalResult { partition, result }: ProposalResult) {
         let Some(slot) = self.disk.slot(partition) else { return };
         let replica = &mut self.replicas[slot];
+        replica.awaits_answer = false;
         let Role::Leader(leadership) = &mut replica.role else { return };
         if leadership.proposed_isr.is_none() {
             return;

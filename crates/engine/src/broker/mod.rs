@@ -54,6 +54,8 @@ pub(crate) struct Broker {
     sessions: Vec<Session>,
     /// Slots whose parked requests may be answerable now.
     stirred: Vec<usize>,
+    /// How many times it has gone through `stirred`.
+    stir_round: u64,
     isr: IsrManager,
     /// Only the counters; gauges are read off the replicas.
     meters: Metrics,
@@ -61,8 +63,8 @@ pub(crate) struct Broker {
 
 impl Broker {
     /// A broker as it is at time 0: serving, with `image` and connections to `active`; or dead.
-    pub fn settled(ctx: &mut Ctx, id: BrokerIx, image: &Rc<Image>, active: Option<VoterIx>) -> Self {
-        let mut broker = Self::new(ctx, id, Disk::new(ctx.spec, id), active);
+    pub fn settled(ctx: &mut Ctx, id: BrokerIx, disk: Disk, image: &Rc<Image>, active: Option<VoterIx>) -> Self {
+        let mut broker = Self::new(ctx, id, disk, active);
         if ctx.spec.brokers[id.index()].down {
             return broker;
         }
@@ -96,6 +98,7 @@ impl Broker {
             fetchers: Vec::new(),
             sessions: Vec::new(),
             stirred: Vec::new(),
+            stir_round: 0,
             isr: IsrManager::new(ctx),
             meters: Metrics::default(),
         }

@@ -25,6 +25,8 @@ pub(super) struct Replica {
     pub config: TopicConfig,
     pub min_isr: usize,
     pub role: Role,
+    /// A proposal for it is unanswered, even one that metadata has since overtaken.
+    pub awaits_answer: bool,
     /// Connections that may have a request parked on this partition.
     pub watchers: SmallVec<[ConnId; 3]>,
 }
@@ -40,8 +42,14 @@ pub(super) enum Role {
 impl Replica {
     fn new(ctx: &Ctx, image: &Image, partition: PartitionIx) -> Self {
         let state = PartitionState { leader_epoch: -1, partition_epoch: -1, ..image.partition(partition).clone() };
-        let mut replica =
-            Self { state, config: TopicConfig::default(), min_isr: 1, role: Role::Idle, watchers: SmallVec::new() };
+        let mut replica = Self {
+            state,
+            config: TopicConfig::default(),
+            min_isr: 1,
+            role: Role::Idle,
+            awaits_answer: false,
+            watchers: SmallVec::new(),
+        };
         replica.configure(ctx, image, partition);
         replica
     }
@@ -49,6 +57,12 @@ impl Replica {
     fn configure(&mut self, ctx: &Ctx, image: &Image, partition: PartitionIx) {
         self.config = image.topic_config(ctx.spec.partitions[partition.index()].topic);
         self.min_isr = image.min_isr(ctx.spec, partition);
+    }
+
+    pub fn watch(&mut self, conn: ConnId) {
+        if !self.watchers.contains(&conn) {
+            self.watchers.push(conn);
+        }
     }
 
     pub fn leadership(&self) -> Option<&Leadership> {
@@ -71,11 +85,14 @@ impl Broker {
                     self.disk.logs[slot].begin_epoch(state.leader_epoch, 0);
                     Role::Leader(Leadership::settled(ctx, self.id, partition, &state, image))
                 }
-                Some(leader) if state.isr.contains(&self.id) => self.follow(ctx, image, slot, leader),
+                Some(leader) if state.isr.contains(&self.id) => {
+                    Role::Follower(Following::new(image, partition, leader))
+                }
                 _ => Role::Idle,
             };
             self.replicas.push(Replica { state, role, ..Replica::new(ctx, image, partition) });
         }
+        self.assign_fetchers(ctx);
         self.fetchers.iter_mut().for_each(|fetcher| fetcher.assume_connected(ctx));
         (self.image, self.applied) = (Some(image.clone()), Some(image.clone()));
     }
@@ -83,7 +100,8 @@ impl Broker {
     /// Brings the replicas up to the newest metadata read. Partitions go before configs, as in Kafka, so a lower
     /// minimum does not by itself release a frozen watermark.
     pub(super) fn apply_metadata(&mut self, ctx: &mut Ctx) {
-        let Some(image) = self.image.clone() else { return };
+        let is_new = |image: &Rc<Image>| self.applied.as_ref().is_none_or(|applied| !Rc::ptr_eq(applied, image));
+        let Some(image) = self.image.clone().filter(is_new) else { return };
         let partitions = self.disk.partitions.clone();
         if self.applied.is_none() {
             self.replicas = partitions.iter().map(|&partition| Replica::new(ctx, &image, partition)).collect();
@@ -94,13 +112,13 @@ impl Broker {
         if self.is_appending() && self.replicas.iter().zip(partitions.iter()).any(is_new_epoch) {
             return;
         }
-        let old = self.applied.replace(image.clone());
+        let (old, mut moved) = (self.applied.replace(image.clone()), false);
         for (slot, &partition) in partitions.iter().enumerate() {
             let state = image.partition(partition);
             let changed =
                 old.as_ref().is_none_or(|old| old.partition(partition).partition_epoch != state.partition_epoch);
             if changed && state.partition_epoch >= self.replicas[slot].state.partition_epoch {
-                self.apply_partition(ctx, &image, slot, state);
+                moved |= self.apply_partition(ctx, &image, slot, state);
             }
         }
         if let Some(old) = old.filter(|old| !Rc::ptr_eq(&old.configs, &image.configs)) {
@@ -109,25 +127,28 @@ impl Broker {
                 if old.configs.replica_fetchers != image.configs.replica_fetchers
                     && let Some(leader) = self.followed_leader(slot)
                 {
-                    self.unfollow(slot);
-                    self.replicas[slot].role = self.follow(ctx, &image, slot, leader);
+                    self.replicas[slot].role = Role::Follower(Following::new(&image, partition, leader));
+                    moved = true;
                 }
             }
         }
-        self.review_fetchers(ctx);
+        if moved {
+            self.assign_fetchers(ctx);
+            self.wake_fetchers(ctx);
+        }
     }
 
     fn followed_leader(&self, slot: usize) -> Option<BrokerIx> {
         if let Role::Follower(following) = &self.replicas[slot].role { Some(following.leader) } else { None }
     }
 
-    fn apply_partition(&mut self, ctx: &mut Ctx, image: &Image, slot: usize, state: &PartitionState) {
+    /// Returns whether the replica took up a new role.
+    fn apply_partition(&mut self, ctx: &mut Ctx, image: &Image, slot: usize, state: &PartitionState) -> bool {
         let partition = self.disk.partitions[slot];
         let new_epoch = state.leader_epoch > self.replicas[slot].state.leader_epoch;
         let leaving = self.lifecycle.phase > Phase::Serving && !state.isr.contains(&self.id);
         self.replicas[slot].state = state.clone();
         if new_epoch || leaving {
-            self.unfollow(slot);
             let log = &mut self.disk.logs[slot];
             let previous = std::mem::replace(&mut self.replicas[slot].role, Role::Idle);
             let (log_end, high_watermark) = (log.end_offset(), log.high_watermark());
@@ -137,7 +158,7 @@ impl Broker {
                     let previous = if let Role::Leader(leadership) = previous { Some(leadership) } else { None };
                     Role::Leader(Leadership::begin(ctx, self.id, partition, state, log_end, previous))
                 }
-                Some(leader) if !leaving => self.follow(ctx, image, slot, leader),
+                Some(leader) if !leaving => Role::Follower(Following::new(image, partition, leader)),
                 _ => Role::Idle,
             };
             if new_epoch {
@@ -150,5 +171,6 @@ impl Broker {
             self.advance_watermark(ctx, slot);
         }
         self.stirred.push(slot);
+        new_epoch || leaving
     }
 }

@@ -15,6 +15,8 @@ pub(super) struct Session {
     conn: ConnId,
     parked: Option<(Parked, Time)>,
     waiting: VecDeque<Request>,
+    /// The last round of `complete_parked` that looked at it.
+    stir_round: u64,
     alarm: Alarm,
 }
 
@@ -48,8 +50,10 @@ impl Broker {
             }
             (Payload::Request(request), Ok(index)) => self.serve(ctx, index, request),
             (Payload::Request(request), Err(index)) => {
-                self.sessions
-                    .insert(index, Session { conn, parked: None, waiting: VecDeque::new(), alarm: Alarm::default() });
+                self.sessions.insert(
+                    index,
+                    Session { conn, parked: None, waiting: VecDeque::new(), stir_round: 0, alarm: Alarm::default() },
+                );
                 self.serve(ctx, index, request);
             }
             (_, Ok(index)) => drop(self.sessions.remove(index)),
@@ -100,21 +104,32 @@ impl Broker {
     }
 
     fn watch(&mut self, partition: PartitionIx, conn: ConnId) {
-        if let Some(replica) = self.disk.slot(partition).map(|slot| &mut self.replicas[slot])
-            && !replica.watchers.contains(&conn)
-        {
-            replica.watchers.push(conn);
+        if let Some(slot) = self.disk.slot(partition) {
+            self.replicas[slot].watch(conn);
         }
     }
 
     /// Answers the parked requests that this input has made answerable, and those that their successors do in turn.
     pub(super) fn complete_parked(&mut self, ctx: &mut Ctx) {
-        while let Some(slot) = self.stirred.pop() {
-            for conn in std::mem::take(&mut self.replicas[slot].watchers) {
+        let mut done = 0;
+        while done < self.stirred.len() {
+            // One request may watch thousands of the stirred partitions; a round looks at it once.
+            self.stir_round += 1;
+            for position in std::mem::replace(&mut done, self.stirred.len())..done {
+                self.wake_watchers(ctx, self.stirred[position]);
+            }
+        }
+        self.stirred.clear();
+    }
+
+    fn wake_watchers(&mut self, ctx: &mut Ctx, slot: usize) {
+        for conn in std::mem::take(&mut self.replicas[slot].watchers) {
+            let Ok(index) = self.session(conn) else { continue };
+            if std::mem::replace(&mut self.sessions[index].stir_round, self.stir_round) != self.stir_round {
                 self.try_complete(ctx, conn);
-                if self.session(conn).is_ok_and(|index| self.sessions[index].parked.is_some()) {
-                    self.watch(self.disk.partitions[slot], conn);
-                }
+            }
+            if self.sessions.get(index).is_some_and(|session| session.conn == conn && session.parked.is_some()) {
+                self.replicas[slot].watch(conn);
             }
         }
     }

@@ -1,4 +1,6 @@
 //! The program round a producer: it makes records at a rate, and may keep failed ones to send again.
+//!
+//! It has one thread. While `send()` blocks it makes no records, and afterwards it catches up with its schedule.
 
 use std::collections::VecDeque;
 
@@ -10,33 +12,32 @@ const RESEND_DELAY: Time = SECOND;
 /// A record and the number of its partition.
 pub(super) type Record = (RecordId, usize);
 
+/// What the application hands to `send()`.
+pub(super) enum Due {
+    New(RecordId),
+    Again(Record),
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Application {
     pub rate: Rate,
     rate_since: Time,
     made_at_rate: u64,
     next_at_rate: Time,
+    /// What is left to make of the bursts asked for.
+    pub burst: u64,
     made: RecordId,
     /// Failed records, each with when to send it again.
     kept: VecDeque<(Time, Record)>,
-    /// Records handed to `send()`, which blocks on the first while the buffer is full.
-    pub unsent: VecDeque<Record>,
-    pub blocked_since: Option<Time>,
+    /// The record that `send()` blocks on, and when it gives up.
+    pub blocked: Option<(Record, Time)>,
 }
 
 impl Application {
     pub fn new(rate: Rate) -> Self {
-        let (kept, unsent) = (VecDeque::new(), VecDeque::new());
-        let mut application = Self {
-            rate,
-            rate_since: 0,
-            made_at_rate: 0,
-            next_at_rate: NEVER,
-            made: 0,
-            kept,
-            unsent,
-            blocked_since: None,
-        };
+        let kept = VecDeque::new();
+        let mut application =
+            Self { rate, rate_since: 0, made_at_rate: 0, next_at_rate: NEVER, burst: 0, made: 0, kept, blocked: None };
         application.set_rate(0, rate);
         application
     }
@@ -54,30 +55,32 @@ impl Application {
         };
     }
 
-    /// How many new records the steady rate calls for by now. Kept records that are due go to `unsent`.
-    pub fn take_due(&mut self, now: Time) -> u32 {
-        while let Some(&(_, record)) = self.kept.front().filter(|(at, _)| *at <= now) {
-            self.kept.pop_front();
-            self.unsent.push_back(record);
+    pub fn take_due(&mut self, now: Time) -> Option<Due> {
+        if self.kept.front().is_some_and(|&(at, _)| at <= now) {
+            return self.kept.pop_front().map(|(_, record)| Due::Again(record));
         }
-        let mut due = 0;
-        while self.next_at_rate <= now {
-            (due, self.made_at_rate) = (due + 1, self.made_at_rate + 1);
+        if self.burst > 0 {
+            self.burst -= 1;
+        } else if self.next_at_rate <= now {
+            self.made_at_rate += 1;
             self.plan();
+        } else {
+            return None;
         }
-        due
-    }
-
-    pub fn next_id(&mut self) -> RecordId {
         self.made += 1;
-        self.made - 1
+        Some(Due::New(self.made - 1))
     }
 
     pub fn keep(&mut self, now: Time, record: Record) {
         self.kept.push_back((now + RESEND_DELAY, record));
     }
 
+    /// When it next does something by itself.
     pub fn next_due(&self) -> Time {
-        self.kept.front().map_or(NEVER, |&(at, _)| at).min(self.next_at_rate)
+        match self.blocked {
+            Some((_, gives_up_at)) => gives_up_at,
+            None if self.burst > 0 => 0,
+            None => self.kept.front().map_or(NEVER, |&(at, _)| at).min(self.next_at_rate),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The Java consumer: it reads below the high watermark, and checks its position when the leader changes (KIP-320).
 
 use super::Client;
+use super::by_broker::ByBroker;
 use crate::agenda::{Input, Timer};
 use crate::channel::Heard;
 use crate::config::OffsetReset;
@@ -24,8 +25,7 @@ pub(crate) struct Consumer {
     client: Client,
     /// By partition number.
     positions: Vec<Position>,
-    /// By broker.
-    sources: Vec<Source>,
+    sources: ByBroker<Source>,
     /// The client's metadata generation that `sources` reflects.
     generation: u32,
     has_leaderless: bool,
@@ -66,14 +66,15 @@ impl Consumer {
         let spec = &ctx.spec.consumers[id.index()];
         let mut client = Client::new(ctx, &spec.config.client, MAX_IN_FLIGHT, spec.topic, image);
         // Finding its first position has already connected it to each leader.
-        for leader in client.leaders.iter().filter_map(|(leader, _)| *leader) {
-            if !client.channels[leader.index()].is_ready() {
-                client.channels[leader.index()].assume_connected(ctx);
+        for number in 0..client.leaders.len() {
+            let Some(leader) = client.leaders[number].0 else { continue };
+            let channel = client.channel(ctx, leader);
+            if !channel.is_ready() {
+                channel.assume_connected(ctx);
             }
         }
         ctx.at(0, Timer::Poll);
-        let (positions, sources) =
-            (vec![Position::default(); client.leaders.len()], vec![Source::default(); client.channels.len()]);
+        let (positions, sources) = (vec![Position::default(); client.leaders.len()], ByBroker::new());
         Self { id, client, positions, sources, generation: 0, has_leaderless: false, alarm: Alarm::default() }
     }
 
@@ -88,7 +89,7 @@ impl Consumer {
     pub fn handle(&mut self, ctx: &mut Ctx, input: Input) {
         if let Input::Reply { lane: Lane::Client(broker), conn, payload } = input {
             let heard = self.client.receive(ctx, broker, conn, payload);
-            self.sources[broker.index()].awaiting_answer &= matches!(heard, Heard::Nothing);
+            self.sources.entry(broker).awaiting_answer &= matches!(heard, Heard::Nothing);
             match heard {
                 Heard::Response(Response::Fetch(results)) => {
                     results.into_iter().for_each(|result| self.handle_fetch(ctx, result))
@@ -101,7 +102,7 @@ impl Consumer {
             }
         }
         for broker in self.client.expire(ctx) {
-            self.sources[broker.index()].awaiting_answer = false;
+            self.sources.entry(broker).awaiting_answer = false;
         }
         self.poll(ctx);
     }
@@ -111,21 +112,23 @@ impl Consumer {
         self.client.refresh.wanted |= self.has_leaderless;
         let mut next = Some(self.client.poll_refresh(ctx)).filter(|&at| at > ctx.now).unwrap_or(NEVER);
         self.assign_sources();
-        for index in 0..self.sources.len() {
-            if !self.sources[index].awaiting_answer && !self.sources[index].partitions.is_empty() {
-                next = next.min(self.ask(ctx, BrokerIx::new(index)));
+        let mut sources = std::mem::replace(&mut self.sources, ByBroker::new());
+        for (broker, source) in sources.iter_mut() {
+            if !source.awaiting_answer && !source.partitions.is_empty() {
+                next = next.min(self.ask(ctx, broker, source));
             }
         }
+        self.sources = sources;
         self.alarm.set(ctx, next.min(self.client.earliest_deadline), Timer::Poll);
     }
 
     fn assign_sources(&mut self) {
         if std::mem::replace(&mut self.generation, self.client.generation) != self.client.generation {
-            self.sources.iter_mut().for_each(|source| source.partitions.clear());
+            self.sources.iter_mut().for_each(|(_, source)| source.partitions.clear());
             self.has_leaderless = false;
             for (number, (leader, _)) in self.client.leaders.iter().enumerate() {
                 match leader {
-                    Some(leader) => self.sources[leader.index()].partitions.push(number),
+                    Some(leader) => self.sources.entry(*leader).partitions.push(number),
                     None => self.has_leaderless = true,
                 }
             }
@@ -133,13 +136,13 @@ impl Consumer {
     }
 
     /// Sends the broker its next request if it can, and returns when to look again.
-    fn ask(&mut self, ctx: &mut Ctx, broker: BrokerIx) -> Time {
+    fn ask(&mut self, ctx: &mut Ctx, broker: BrokerIx, source: &mut Source) -> Time {
         if !self.client.prepare(ctx, broker) {
-            return self.client.channels[broker.index()].next_change();
+            return self.client.channel(ctx, broker).next_change();
         }
         let config = &ctx.spec.consumers[self.id.index()].config;
         let (mut next, mut partitions, mut look_up) = (NEVER, Vec::new(), None);
-        for &number in &self.sources[broker.index()].partitions {
+        for &number in &source.partitions {
             let (position, partition) = (&mut self.positions[number], self.client.partition(number));
             let current_leader_epoch = self.client.leaders[number].1;
             match (position.state, position.last_epoch) {
@@ -181,7 +184,7 @@ impl Consumer {
         });
         if let Some(request) = look_up.or(fetch) {
             self.client.send(ctx, broker, request);
-            self.sources[broker.index()].awaiting_answer = true;
+            source.awaiting_answer = true;
         }
         next
     }

@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod application;
+mod by_broker;
 mod consumer;
 mod producer;
 
@@ -16,6 +17,7 @@ use crate::ids::{BrokerIx, Epoch, LONG_AGO, NEVER, Node, PartitionIx, SECOND, Ti
 use crate::image::Image;
 use crate::message::{LeaderHint, Payload, Request, Response};
 use crate::net::{ConnId, Lane};
+use by_broker::ByBroker;
 
 /// `metadata.recovery.rebootstrap.trigger.ms`.
 const REBOOTSTRAP_TRIGGER: Time = 300 * SECOND;
@@ -24,8 +26,7 @@ const REBOOTSTRAP_TRIGGER: Time = 300 * SECOND;
 struct Client {
     config: ClientConfig,
     max_in_flight: usize,
-    /// By broker.
-    channels: Vec<Channel>,
+    channels: ByBroker<Channel>,
     /// No channel times out before this.
     earliest_deadline: Time,
     /// The brokers of the last metadata response, which lists only unfenced ones.
@@ -56,18 +57,11 @@ struct Refresh {
 impl Client {
     /// With fresh metadata, and a connection to one broker.
     fn new(ctx: &mut Ctx, config: &ClientConfig, max_in_flight: usize, topic: TopicIx, image: &Image) -> Self {
-        let policy = Policy {
-            request_timeout: config.request_timeout,
-            reconnect_backoff: (config.reconnect_backoff, config.reconnect_backoff_max),
-            setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
-            greets: true,
-        };
-        let channel = |broker| Channel::new(ctx, Node::Broker(broker), Lane::Client(broker), policy);
         let partitions = &ctx.spec.topics[topic.index()].partitions;
         let mut client = Self {
             config: config.clone(),
             max_in_flight: max_in_flight.max(1),
-            channels: (0..ctx.spec.brokers.len()).map(BrokerIx::new).map(channel).collect(),
+            channels: ByBroker::new(),
             earliest_deadline: NEVER,
             known_brokers: Vec::new(),
             bootstrapping: false,
@@ -82,9 +76,22 @@ impl Client {
         let drawn =
             client.choice.below(client.known_brokers.len() as u64).and_then(|n| client.known_brokers.get(n as usize));
         if let Some(broker) = drawn.copied().or(client.leaders[0].0) {
-            client.channels[broker.index()].assume_connected(ctx);
+            client.channel(ctx, broker).assume_connected(ctx);
         }
         client
+    }
+
+    fn channel(&mut self, ctx: &Ctx, broker: BrokerIx) -> &mut Channel {
+        let config = &self.config;
+        self.channels.get_or_insert(broker, || {
+            let policy = Policy {
+                request_timeout: config.request_timeout,
+                reconnect_backoff: (config.reconnect_backoff, config.reconnect_backoff_max),
+                setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
+                greets: true,
+            };
+            Channel::new(ctx, Node::Broker(broker), Lane::Client(broker), policy)
+        })
     }
 
     fn partition(&self, number: usize) -> PartitionIx {
@@ -109,23 +116,30 @@ impl Client {
 
     /// Whether a request can go to `broker` now; if not, it connects. A due refresh goes before all else.
     fn prepare(&mut self, ctx: &mut Ctx, broker: BrokerIx) -> bool {
-        let channel = &mut self.channels[broker.index()];
-        let can_send = channel.prepare(ctx) && channel.in_flight() < self.max_in_flight;
-        self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
-        can_send && self.refresh_due_at() > ctx.now
+        let channel = self.channel(ctx, broker);
+        let (is_ready, in_flight) = (channel.prepare(ctx), channel.in_flight());
+        self.earliest_deadline = channel.deadline().min(self.earliest_deadline);
+        is_ready && in_flight < self.max_in_flight && self.refresh_due_at() > ctx.now
     }
 
     fn send(&mut self, ctx: &mut Ctx, broker: BrokerIx, request: Request) {
-        let channel = &mut self.channels[broker.index()];
+        let channel = self.channel(ctx, broker);
         channel.send(ctx, request);
-        self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
+        self.earliest_deadline = channel.deadline().min(self.earliest_deadline);
     }
 
     /// Deals with metadata responses itself.
     fn receive(&mut self, ctx: &mut Ctx, broker: BrokerIx, conn: ConnId, payload: Payload) -> Heard {
-        let heard = self.channels[broker.index()].receive(ctx, conn, payload);
-        self.earliest_deadline = self.earliest_deadline.min(self.channels[broker.index()].deadline());
+        let channel = self.channel(ctx, broker);
+        let heard = channel.receive(ctx, conn, payload);
+        self.earliest_deadline = channel.deadline().min(self.earliest_deadline);
         match &heard {
+            // A broker that believes every broker fenced lists none, and taking its word would leave nobody to ask.
+            Heard::Response(Response::Metadata(image)) if image.brokers.iter().all(|broker| broker.fenced) => {
+                self.note_failed_refresh(ctx);
+                self.refresh.in_flight = false;
+                return Heard::Nothing;
+            }
             Heard::Response(Response::Metadata(image)) => {
                 let fruitless = if self.learn(image) { 0 } else { self.refresh.fruitless + 1 };
                 let not_before = ctx.now + self.backoff(ctx, fruitless.saturating_sub(1));
@@ -142,27 +156,33 @@ impl Client {
     fn expire(&mut self, ctx: &mut Ctx) -> Vec<BrokerIx> {
         let mut closed = Vec::new();
         if self.earliest_deadline <= ctx.now {
-            closed
-                .extend((0..self.channels.len()).filter(|&index| self.channels[index].expire(ctx)).map(BrokerIx::new));
+            self.earliest_deadline = NEVER;
+            for (broker, channel) in self.channels.iter_mut() {
+                closed.extend(channel.expire(ctx).then_some(broker));
+                self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
+            }
             closed.iter().for_each(|_| self.note_disconnect(ctx));
-            self.earliest_deadline = self.channels.iter().map(Channel::deadline).fold(NEVER, Time::min);
         }
         closed
     }
 
     fn note_disconnect(&mut self, ctx: &Ctx) {
         if self.refresh_due_at() <= ctx.now {
-            self.refresh.not_before = ctx.now + self.backoff(ctx, self.refresh.fruitless);
-            self.refresh.fruitless += 1;
+            self.note_failed_refresh(ctx);
         }
         (self.refresh.in_flight, self.refresh.wanted) = (false, true);
+    }
+
+    fn note_failed_refresh(&mut self, ctx: &Ctx) {
+        self.refresh.not_before = ctx.now + self.backoff(ctx, self.refresh.fruitless);
+        self.refresh.fruitless += 1;
     }
 
     /// Takes what a broker believes, except where that is older than what it knows. Says if any epoch was newer.
     fn learn(&mut self, image: &Image) -> bool {
         self.bootstrapping = false;
         self.known_brokers =
-            (0..self.channels.len()).map(BrokerIx::new).filter(|&broker| !image.broker(broker).fenced).collect();
+            (0..image.brokers.len()).map(BrokerIx::new).filter(|&broker| !image.broker(broker).fenced).collect();
         let mut newer = false;
         for number in 0..self.leaders.len() {
             let (state, known) = (image.partition(self.partition(number)), &mut self.leaders[number]);
@@ -205,18 +225,18 @@ impl Client {
         }
         let failing_since = *self.refresh.failing_since.get_or_insert(ctx.now);
         let all_unreachable = self.least_loaded(ctx.now).is_none()
-            && !self.known_brokers.iter().any(|b| self.channels[b.index()].is_ready());
+            && !self.known_brokers.iter().any(|&broker| self.channels.get(broker).is_some_and(Channel::is_ready));
         if ctx.spec.version.has_rebootstrap()
             && !self.bootstrapping
             && (all_unreachable || ctx.now - failing_since > REBOOTSTRAP_TRIGGER)
         {
-            self.known_brokers = (0..self.channels.len()).map(BrokerIx::new).collect();
+            self.known_brokers = (0..ctx.spec.brokers.len()).map(BrokerIx::new).collect();
             self.leaders.fill((None, -1));
             (self.bootstrapping, self.generation) = (true, self.generation + 1);
         }
         if let Some(broker) = self.least_loaded(ctx.now) {
             self.prepare(ctx, broker);
-            if self.channels[broker.index()].is_ready() {
+            if self.channel(ctx, broker).is_ready() {
                 self.send(ctx, broker, Request::Metadata);
                 self.refresh.in_flight = true;
                 return ctx.now;
@@ -231,7 +251,7 @@ impl Client {
         let count = self.known_brokers.len();
         let start = self.choice.below(count as u64).unwrap_or(0) as usize;
         let rank = |broker: BrokerIx| {
-            let channel = &self.channels[broker.index()];
+            let Some(channel) = self.channels.get(broker) else { return Some((2, LONG_AGO)) };
             match channel.retry_at() {
                 None if channel.is_preparing() => Some((1, 0)),
                 None => (channel.in_flight() < self.max_in_flight).then_some((0, channel.in_flight() as Time)),

@@ -4,19 +4,28 @@ mod sender;
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use super::Client;
 use super::accumulator::{PartitionQueue, Pending};
-use super::application::{Application, Record};
+use super::application::{Application, Due, Record};
+use super::by_broker::ByBroker;
 use crate::agenda::{Input, Timer};
 use crate::channel::Heard;
 use crate::config::{OnError, ProducerConfig};
 use crate::ctx::{Alarm, Ctx, TICK};
 use crate::event::Traffic;
-use crate::ids::{BrokerIx, NEVER, PartitionIx, ProducerIx, Time};
+use crate::ids::{BrokerIx, PartitionIx, ProducerIx, RecordId, Time};
 use crate::image::Image;
 use crate::message::{ErrorCode, Response};
 use crate::net::Lane;
 use crate::spec::Rate;
+
+/// How many records one input may make, so that no single step of a run is long.
+const RECORDS_AT_ONCE: u32 = 10_000;
+
+/// The batches of one request, as partition numbers and batch ids.
+type BatchIds = SmallVec<[(usize, u64); 2]>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Producer {
@@ -28,8 +37,8 @@ pub(crate) struct Producer {
     queues: Vec<PartitionQueue>,
     /// The partition numbers that have batches, so that idle partitions cost nothing.
     busy: Vec<usize>,
-    /// By broker: each produce request in flight, as its partition numbers and batch ids.
-    requests: Vec<VecDeque<Vec<(usize, u64)>>>,
+    /// Each produce request in flight.
+    requests: ByBroker<VecDeque<BatchIds>>,
     batches_begun: u64,
     batches_held: u64,
     /// When the I/O loop wakes by itself. It notices a timeout only when it wakes, so it can be seconds late.
@@ -55,7 +64,7 @@ impl Producer {
             application: Application::new(spec.rate),
             queues: vec![PartitionQueue::default(); client.leaders.len()],
             busy: Vec::new(),
-            requests: vec![VecDeque::new(); client.channels.len()],
+            requests: ByBroker::new(),
             client,
             batches_begun: 0,
             batches_held: 0,
@@ -79,7 +88,7 @@ impl Producer {
     }
 
     pub fn send(&mut self, ctx: &mut Ctx, count: u32) {
-        self.make_records(ctx, count);
+        self.application.burst += u64::from(count);
         self.run(ctx, false);
     }
 
@@ -93,67 +102,83 @@ impl Producer {
                 }
                 true
             }
-            Input::Timer(Timer::Application) => {
-                let due = self.application.take_due(ctx.now);
-                self.make_records(ctx, due);
-                false
-            }
+            Input::Timer(Timer::Application) => false,
             _ => self.wakes_at <= ctx.now,
         };
         self.run(ctx, woken);
     }
 
     fn run(&mut self, ctx: &mut Ctx, woken: bool) {
-        let mut woken = self.accumulate(ctx) || woken;
+        let mut budget = RECORDS_AT_ONCE;
+        let mut woken = self.run_application(ctx, &mut budget) || woken;
         while woken {
             self.wakes_at = self.poll(ctx);
-            woken = self.accumulate(ctx);
+            woken = self.run_application(ctx, &mut budget);
         }
         self.poll_alarm.set(ctx, self.wakes_at, Timer::Poll);
-        let unblocked_at = self.application.blocked_since.map_or(NEVER, |since| since + self.config.max_block);
-        self.application_alarm.set(ctx, self.application.next_due().min(unblocked_at), Timer::Application);
+        self.application_alarm.set(ctx, self.application.next_due(), Timer::Application);
     }
 
-    fn make_records(&mut self, ctx: &mut Ctx, count: u32) {
-        let fixed = ctx.spec.producers[self.id.index()].partition.map(|partition| self.client.number(partition));
-        for _ in 0..count {
-            let record = self.application.next_id();
-            let number = fixed.unwrap_or(record as usize % self.queues.len());
-            ctx.traffic(|| Traffic::Sent { producer: self.id, record, partition: self.client.partition(number) });
-            self.application.unsent.push_back((record, number));
-        }
-    }
-
-    /// `send()`: puts records into batches while there is memory. Returns whether a new batch woke the I/O loop.
-    fn accumulate(&mut self, ctx: &mut Ctx) -> bool {
-        let ProducerConfig { record_size, batch_size, buffer_memory, linger, max_block, .. } = self.config;
-        let mut woken = false;
-        while let Some(&(record, number)) = self.application.unsent.front() {
-            let queue = &mut self.queues[number];
-            if let Some(open) = queue.waiting.back_mut().filter(|last| last.has_room(record_size, batch_size)) {
-                open.add(record, record_size);
-            } else {
-                let has_memory = (self.batches_held + 1).saturating_mul(batch_size.max(record_size)) <= buffer_memory;
-                if !has_memory && ctx.now < *self.application.blocked_since.get_or_insert(ctx.now) + max_block {
+    /// Calls `send()` for each record that is due, until it blocks. Returns whether a new batch woke the I/O loop.
+    fn run_application(&mut self, ctx: &mut Ctx, budget: &mut u32) -> bool {
+        let batches_before = self.batches_begun;
+        while *budget > 0
+            && let Some((record, gives_up_at)) = self.application.blocked.take().or_else(|| self.next_record(ctx))
+        {
+            *budget -= 1;
+            if let Err(error) = self.accumulate(ctx, record) {
+                if ctx.now < gives_up_at {
+                    self.application.blocked = Some((record, gives_up_at));
                     break;
                 }
-                let mut pending = Pending::new(self.batches_begun, self.id, ctx.now, linger);
-                pending.add(record, record_size);
-                (self.batches_begun, self.batches_held) = (self.batches_begun + 1, self.batches_held + 1);
-                if has_memory {
-                    queue.waiting.push_back(pending);
-                    if !std::mem::replace(&mut queue.listed, true) {
-                        self.busy.push(number);
-                    }
-                    woken = true;
-                } else {
-                    self.fail(ctx, number, pending, ErrorCode::BufferExhausted);
-                }
+                let pending = self.begin_batch(ctx, record.0);
+                self.fail(ctx, record.1, pending, error);
             }
-            self.application.unsent.pop_front();
-            self.application.blocked_since = None;
         }
-        woken
+        self.batches_begun > batches_before
+    }
+
+    /// With the time at which `send()` would give up on it.
+    fn next_record(&mut self, ctx: &mut Ctx) -> Option<(Record, Time)> {
+        let record = match self.application.take_due(ctx.now)? {
+            Due::Again(record) => record,
+            Due::New(record) => {
+                let fixed = ctx.spec.producers[self.id.index()].partition;
+                let number = fixed.map_or(record as usize % self.queues.len(), |fixed| self.client.number(fixed));
+                ctx.traffic(|| Traffic::Sent { producer: self.id, record, partition: self.client.partition(number) });
+                (record, number)
+            }
+        };
+        Some((record, ctx.now + self.config.max_block))
+    }
+
+    /// Puts a record into a batch. Without the topic's metadata or without memory it cannot, and gives the error
+    /// that `send()` would end with.
+    fn accumulate(&mut self, ctx: &Ctx, (record, number): Record) -> Result<(), ErrorCode> {
+        let ProducerConfig { record_size, batch_size, buffer_memory, .. } = self.config;
+        if self.client.bootstrapping {
+            return Err(ErrorCode::RequestTimedOut);
+        }
+        if let Some(open) = self.queues[number].waiting.back_mut().filter(|it| it.has_room(record_size, batch_size)) {
+            open.add(record, record_size);
+            return Ok(());
+        }
+        if (self.batches_held + 1).saturating_mul(batch_size.max(record_size)) > buffer_memory {
+            return Err(ErrorCode::BufferExhausted);
+        }
+        let pending = self.begin_batch(ctx, record);
+        self.queues[number].waiting.push_back(pending);
+        if !std::mem::replace(&mut self.queues[number].listed, true) {
+            self.busy.push(number);
+        }
+        Ok(())
+    }
+
+    fn begin_batch(&mut self, ctx: &Ctx, first: RecordId) -> Pending {
+        let mut pending = Pending::new(self.batches_begun, self.id, ctx.now, self.config.linger);
+        pending.add(first, self.config.record_size);
+        (self.batches_begun, self.batches_held) = (self.batches_begun + 1, self.batches_held + 1);
+        pending
     }
 
     /// The application's callback gets an error.

@@ -171,7 +171,7 @@ impl Controller {
             if slowest >= self.sessions[broker.index()].shutdown_offset {
                 self.fence(ctx, broker, None);
             }
-        } else if self.image.partitions.iter_from(0).any(|state| state.leader == Some(broker)) {
+        } else if self.leads_any(broker) {
             self.commit().brokers[broker.index()].shutting_down = true;
             ctx.emit(Event::ShutdownBegun { broker });
             self.drop_broker(ctx, broker, Change::Remove(broker), Trigger::ControlledShutdown(broker));

@@ -12,6 +12,7 @@ use std::rc::Rc;
 use crate::agenda::{Input, Timer};
 use crate::ctx::{Alarm, Ctx};
 use crate::event::Status;
+use crate::hosting::Hosting;
 use crate::ids::{BrokerIx, MILLISECOND, Node, Offset, PartitionIx, Time, VoterIx};
 use crate::image::Image;
 use crate::message::{ErrorCode, Payload, Request, Response};
@@ -31,6 +32,9 @@ pub(crate) struct Controller {
     published: Offset,
     /// By partition: its leader, or the last one while it has none.
     last_leaders: Rc<Vec<BrokerIx>>,
+    /// How many partitions have no leader.
+    offline: usize,
+    hosting: Rc<Hosting>,
     voters: Vec<Voter>,
     quorum: Quorum,
     /// By broker; in the active voter's memory only.
@@ -51,7 +55,7 @@ struct Voter {
 }
 
 impl Controller {
-    pub fn new(spec: &Spec) -> Self {
+    pub fn new(spec: &Spec, hosting: Rc<Hosting>) -> Self {
         let image = Rc::new(Image::initial(spec));
         let first_leader = |(index, declared): (usize, &crate::PartitionSpec)| {
             let state = image.partition(PartitionIx::new(index));
@@ -63,6 +67,8 @@ impl Controller {
         Self {
             published: image.offset,
             last_leaders: Rc::new(spec.partitions.iter().enumerate().map(first_leader).collect()),
+            offline: image.partitions.iter_from(0).filter(|state| state.leader.is_none()).count(),
+            hosting,
             image,
             quorum: Quorum::new(spec, &voters),
             voters,
@@ -177,7 +183,6 @@ impl Controller {
     pub fn add_metrics(&self, total: &mut Metrics) {
         let Some(active) = self.active() else { return };
         total.0.iter_mut().zip(self.voters[active.index()].meters.0).for_each(|(sum, own)| *sum += own);
-        total[Metric::OfflinePartitionsCount] +=
-            self.image.partitions.iter_from(0).filter(|state| state.leader.is_none()).count() as u64;
+        total[Metric::OfflinePartitionsCount] += self.offline as u64;
     }
 }

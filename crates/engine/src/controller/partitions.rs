@@ -54,6 +54,7 @@ impl Controller {
                 voter.meters[Metric::ElectionFromEligibleLeaderReplicasPerSec] += u64::from(old.elr.contains(&leader));
             }
         }
+        self.offline = self.offline + usize::from(new.leader.is_none()) - usize::from(old.leader.is_none());
         self.commit().partitions.set(partition.index(), new.clone());
         let active = rules.replicas.iter().copied().filter(|&broker| self.image.broker(broker).is_active()).collect();
         let Rules { unclean_allowed, min_isr, .. } = rules;
@@ -62,7 +63,7 @@ impl Controller {
     }
 
     pub(super) fn drop_broker(&mut self, ctx: &mut Ctx, broker: BrokerIx, change: Change, trigger: Trigger) {
-        for partition in all_partitions(ctx.spec) {
+        for &partition in self.hosting.partitions_of(broker).iter() {
             let state = self.image.partition(partition);
             if state.isr.contains(&broker) || (matches!(change, Change::Distrust(_)) && state.elr.contains(&broker)) {
                 self.change(ctx, partition, self.rules(ctx.spec, partition), change, trigger);
@@ -71,14 +72,21 @@ impl Controller {
     }
 
     pub(super) fn elect_for_offline(&mut self, ctx: &mut Ctx, trigger: Trigger) {
+        if self.offline == 0 {
+            return;
+        }
         for partition in all_partitions(ctx.spec) {
-            let rules = self.rules(ctx.spec, partition);
-            if self.image.partition(partition).leader.is_none()
-                && (trigger != Trigger::UncleanTask || rules.unclean_allowed)
-            {
-                self.change(ctx, partition, rules, Change::Elect, trigger);
+            if self.image.partition(partition).leader.is_none() {
+                let rules = self.rules(ctx.spec, partition);
+                if trigger != Trigger::UncleanTask || rules.unclean_allowed {
+                    self.change(ctx, partition, rules, Change::Elect, trigger);
+                }
             }
         }
+    }
+
+    pub(super) fn leads_any(&self, broker: BrokerIx) -> bool {
+        self.hosting.partitions_of(broker).iter().any(|&hosted| self.image.partition(hosted).leader == Some(broker))
     }
 
     pub(super) fn rebalance_leaders(&mut self, ctx: &mut Ctx) {

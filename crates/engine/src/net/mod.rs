@@ -1,5 +1,6 @@
 //! The network: hosts, the links between them, and the connections that are open.
 
+mod links;
 mod tcp;
 
 use std::rc::Rc;
@@ -7,6 +8,8 @@ use std::rc::Rc;
 use crate::ids::{BrokerIx, Node, Time};
 use crate::message::Payload;
 use crate::spec::Spec;
+pub(crate) use links::Link;
+use links::Links;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ConnId {
@@ -43,10 +46,7 @@ pub(crate) struct Net {
     starts: [usize; 4],
     /// By node: the node whose host it is on.
     host: Rc<[usize]>,
-    /// By pair of hosts.
-    links: Rc<Vec<Link>>,
-    /// By pair of hosts: when the link has sent all that it was given.
-    busy_until: Vec<Time>,
+    links: Links,
     /// By node.
     listening: Vec<bool>,
     /// By host.
@@ -54,12 +54,6 @@ pub(crate) struct Net {
     conns: Vec<Option<Conn>>,
     free: Vec<u32>,
     serial: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Link {
-    pub cut: bool,
-    pub latency: Time,
 }
 
 #[derive(Clone, Debug)]
@@ -89,13 +83,10 @@ impl Net {
         let consumers = producers + spec.producers.len();
         let count = consumers + spec.consumers.len();
         let on_broker = |node: usize| spec.voters.get(node.wrapping_sub(voters)).and_then(|voter| voter.on);
-        let mut links = vec![Link { cut: false, latency: spec.latency }; count * count];
-        (0..count).for_each(|host| links[host * count + host].latency = 0);
         Self {
             starts: [voters, producers, consumers, count],
             host: (0..count).map(|node| on_broker(node).map_or(node, BrokerIx::index)).collect(),
-            links: Rc::new(links),
-            busy_until: vec![0; count * count],
+            links: Links::new(count, spec.latency),
             listening: vec![false; count],
             powered: vec![true; count],
             conns: Vec::new(),
@@ -122,25 +113,18 @@ impl Net {
         self.host[self.index(node)]
     }
 
-    fn pair(&self, from: Node, to: Node) -> usize {
-        self.host(from) * self.node_count() + self.host(to)
-    }
-
     pub fn link(&self, from: Node, to: Node) -> Link {
-        self.links[self.pair(from, to)]
+        self.links.between(self.host(from), self.host(to))
     }
 
     /// Changes the link between two hosts, both ways. Returns whether that made a difference.
     pub fn change_link(&mut self, a: Node, b: Node, change: &dyn Fn(&mut Link)) -> bool {
-        let (there, back, old) = (self.pair(a, b), self.pair(b, a), self.link(a, b));
-        let mut new = old;
-        change(&mut new);
-        if there == back || new == old {
-            return false;
-        }
-        let links = Rc::make_mut(&mut self.links);
-        (links[there], links[back]) = (new, new);
-        true
+        self.links.change(self.host(a), self.host(b), change)
+    }
+
+    /// Returns whether any link was cut.
+    pub fn heal_all(&mut self) -> bool {
+        self.links.heal_all()
     }
 
     pub fn set_powered(&mut self, node: Node, powered: bool) {

@@ -99,15 +99,13 @@ impl Ctx<'_> {
         let Some(conn) = self.net.conn(id) else { return };
         let (from, to) = (conn.ends[side as usize].node, conn.ends[side.other() as usize].node);
         let last_arrival = conn.ends[side as usize].last_arrival;
-        let (pair, link) = (self.net.pair(from, to), self.net.link(from, to));
-        let dropped = link.cut || !self.net.powered[self.net.host(to)];
-        let mut leaves = self.now;
-        if let Some(bytes) = record_bytes(&payload).filter(|_| !dropped) {
+        let (sender, receiver) = (self.net.host(from), self.net.host(to));
+        let link = self.net.links.between(sender, receiver);
+        let dropped = link.cut || !self.net.powered[receiver];
+        let leaves = record_bytes(&payload).filter(|_| !dropped).map_or(self.now, |bytes| {
             let sending = bytes.saturating_mul(SECOND as u64) / self.spec.bandwidth.max(1);
-            leaves =
-                (leaves.max(self.net.busy_until[pair]) + sending.min(crate::NEVER as u64) as Time).min(crate::NEVER);
-            self.net.busy_until[pair] = leaves;
-        }
+            self.net.links.occupy(sender, receiver, self.now, sending.min(crate::NEVER as u64) as Time)
+        });
         let arrives = last_arrival.max(leaves + link.latency.max(LOOPBACK));
         if let Some(flights) = &mut self.trace.flights {
             flights.push(Flight { from, to, sent: self.now, arrives, dropped, payload: payload.clone() });

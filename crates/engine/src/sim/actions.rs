@@ -43,8 +43,9 @@ impl Sim {
             Action::Heal(..) => self.change_links(&a, &b, &|link| link.cut = false, trace),
             Action::Delay(.., latency) => self.change_links(&a, &b, &|link| link.latency = *latency, trace),
             Action::HealAll => {
-                let all = self.resolve(&[Target::Others], &[]);
-                self.change_links(&all, &all, &|link| link.cut = false, trace)
+                let changed = self.world.net.heal_all();
+                self.review_quorum(trace);
+                if changed { Ok(()) } else { Err(NoEffect::AlreadySo) }
             }
             Action::Send(ix, count) => {
                 self.producers[ix.index()].send(&mut self.world.ctx(Node::Producer(*ix), trace), *count);
@@ -66,11 +67,11 @@ impl Sim {
     /// The distinct hosts that `targets` name, each as the node that owns it. `Others` leaves out `besides`.
     fn resolve(&self, targets: &[Target], besides: &[Node]) -> Vec<Node> {
         let spec = &self.world.spec;
-        let mut hosts = Vec::new();
+        let net = &self.world.net;
+        let (mut hosts, mut added) = (Vec::new(), vec![false; net.node_count()]);
         let mut add = |node: Node| {
-            let host = spec.host_of(node);
-            if !hosts.contains(&host) {
-                hosts.push(host);
+            if !std::mem::replace(&mut added[net.host(node)], true) {
+                hosts.push(spec.host_of(node));
             }
         };
         for target in targets {

@@ -52,13 +52,13 @@ impl Sim {
                 self.world.net.set_powered(node, false);
                 self.set_status(node, Status::PoweredOff, trace);
                 if let Node::Broker(ix) = node {
-                    self.brokers[ix.index()].disk.lose_page_cache(&mut self.world.ctx(node, trace), ix);
+                    self.brokers[ix.index()].disk.lose_page_cache(&mut self.world.ctx(node, trace));
                 }
             }
             (ProcessVerb::Start, _) if !alive => self.set_status(node, Status::Starting, trace),
             (ProcessVerb::Start, _) if host.is_stopping() && !host.restart => host.restart = true,
             (ProcessVerb::Wipe, Node::Broker(ix)) if !alive => {
-                self.brokers[ix.index()].disk.wipe(&mut self.world.ctx(node, trace), ix)
+                self.brokers[ix.index()].disk.wipe(&mut self.world.ctx(node, trace))
             }
             (ProcessVerb::Pause, _) if alive && !host.paused => self.set_paused(node, true, trace),
             (ProcessVerb::Resume, _) if host.paused => self.set_paused(node, false, trace),

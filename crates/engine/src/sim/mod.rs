@@ -7,11 +7,12 @@ mod inspect;
 use std::rc::Rc;
 
 use crate::agenda::{Agenda, Input, Job};
-use crate::broker::Broker;
+use crate::broker::{Broker, Disk};
 use crate::client::{Consumer, Producer};
 use crate::controller::Controller;
 use crate::ctx::Ctx;
 use crate::event::{Status, Trace};
+use crate::hosting::Hosting;
 use crate::ids::{BrokerIx, ConsumerIx, NEVER, Node, ProducerIx, Time, VoterIx};
 use crate::net::Net;
 use crate::spec::Spec;
@@ -74,14 +75,16 @@ impl Sim {
         let net = Net::new(&spec);
         let hosts = vec![Host::default(); net.node_count()];
         let mut world = World { spec: spec.clone(), now: 0, agenda: Agenda::default(), net, hosts };
-        let mut controller = Controller::new(&spec);
+        let hosting = Rc::new(Hosting::new(&spec));
+        let mut controller = Controller::new(&spec, hosting.clone());
         let (image, active, trace) = (controller.image.clone(), controller.active(), &mut Trace::default());
         for voter in (0..spec.voters.len()).map(VoterIx::new) {
             controller.settle(&mut world.ctx(Node::Voter(voter), trace), voter);
         }
         let broker = |ix: BrokerIx| {
-            let down = spec.brokers[ix.index()].down;
-            let broker = Broker::settled(&mut world.ctx(Node::Broker(ix), trace), ix, &image, active.filter(|_| !down));
+            let (down, disk) = (spec.brokers[ix.index()].down, Disk::new(&hosting, ix));
+            let broker =
+                Broker::settled(&mut world.ctx(Node::Broker(ix), trace), ix, disk, &image, active.filter(|_| !down));
             if down {
                 world.host_mut(Node::Broker(ix)).end_life(Status::Killed);
             }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Producer;
+use super::{BatchIds, Producer};
 use crate::client::accumulator::Pending;
 use crate::config::Acks;
 use crate::ctx::{Ctx, TICK};
@@ -86,14 +86,9 @@ impl Producer {
                 next = ctx.now;
             } else {
                 // With a full connection the loop sleeps; with a batch that it may not send yet, it spins.
-                let channel = &self.client.channels[broker.index()];
-                let change = if can_send {
-                    self.client.earliest_deadline
-                } else if channel.is_ready() {
-                    crate::NEVER
-                } else {
-                    channel.next_change()
-                };
+                let channel = self.client.channel(ctx, broker);
+                let unblocked = if channel.is_ready() { crate::NEVER } else { channel.next_change() };
+                let change = if can_send { self.client.earliest_deadline } else { unblocked };
                 next = next.min(change.max(ctx.now + TICK));
             }
         }
@@ -107,7 +102,7 @@ impl Producer {
     /// The request takes the first batch of each partition that the broker leads, lingering or not.
     fn send_request(&mut self, ctx: &mut Ctx, broker: BrokerIx) -> bool {
         let (acks, idempotent) = (self.config.acks, self.config.is_idempotent());
-        let (mut batches, mut ids, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let (mut batches, mut ids, mut bytes) = (Vec::new(), BatchIds::new(), 0);
         for index in 0..self.busy.len() {
             let number = self.busy[index];
             let (queue, (leader, leader_epoch)) = (&self.queues[number], self.client.leaders[number]);
@@ -134,10 +129,10 @@ impl Producer {
         }
         let request = Request::Produce(ProduceRequest { acks, timeout: self.config.client.request_timeout, batches });
         if acks == Acks::Zero {
-            self.client.channels[broker.index()].send_unanswered(ctx, request);
+            self.client.channel(ctx, broker).send_unanswered(ctx, request);
         } else {
             self.client.send(ctx, broker, request);
-            self.requests[broker.index()].push_back(ids);
+            self.requests.entry(broker).push_back(ids);
         }
         true
     }
@@ -149,7 +144,7 @@ impl Producer {
     }
 
     pub(super) fn handle_results(&mut self, ctx: &mut Ctx, broker: BrokerIx, results: &[ProduceResult]) {
-        for ((number, id), answer) in self.requests[broker.index()].pop_front().into_iter().flatten().zip(results) {
+        for ((number, id), answer) in self.requests.entry(broker).pop_front().into_iter().flatten().zip(results) {
             if answer.result == Err(ErrorCode::NotLeaderOrFollower) {
                 self.client.redirect(number, answer.hint);
             }
@@ -163,7 +158,7 @@ impl Producer {
 
     /// The connection is gone, and every request on it.
     pub(super) fn fail_requests(&mut self, ctx: &mut Ctx, broker: BrokerIx, error: ErrorCode) {
-        for (number, id) in std::mem::take(&mut self.requests[broker.index()]).into_iter().flatten() {
+        for (number, id) in std::mem::take(self.requests.entry(broker)).into_iter().flatten() {
             if let Some(pending) = self.take_in_flight(number, id) {
                 self.retry_or_fail(ctx, number, pending, error);
             }
