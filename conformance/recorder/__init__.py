@@ -1,0 +1,1 @@
+"""Plays isrlab scenarios on real Apache Kafka and writes down what happened."""

@@ -1,0 +1,68 @@
+"""Reads the history of partitions and brokers from the controller's metadata log."""
+
+import json
+import re
+import subprocess
+from collections.abc import Iterator
+from typing import Any
+
+from .cluster import Cluster
+
+Json = dict[str, Any]
+
+LISTS = {"isr": "isr", "eligibleLeaderReplicas": "elr", "lastKnownElr": "last_known_elr"}
+NO_ELR: Json = {"elr": [], "last_known_elr": []}
+
+
+def records(cluster: Cluster) -> Iterator[tuple[int, str, Json]]:
+    logs = (cluster.disks.segment(voter, "__cluster_metadata-0") for voter in cluster.plan.voters)
+    longest = max(logs, key=lambda log: log.stat().st_size)
+    package = "org.apache.kafka.tools" if cluster.release.has_tools_jar else "kafka.tools"
+    tool = [f"{package}.DumpLogSegments", "--cluster-metadata-decoder", "--files", str(longest)]
+    dump = subprocess.run([*cluster.release.java(), *tool], check=True, capture_output=True, text=True)
+    for at, payload in re.findall(r"^\| offset: \d+ \w+Time: (\d+) .*? payload: (\{.*)$", dump.stdout, re.MULTILINE):
+        record = json.loads(payload)
+        yield int(at), record["type"], record["data"]
+
+
+class History:
+    """What the controller committed between time 0 and the end."""
+
+    def __init__(self, cluster: Cluster, zero_ms: int) -> None:
+        self.changes: list[Json] = []
+        self.brokers: list[str] = []
+        self.topics: dict[str, str] = {}
+        self.state: dict[str, Json] = {
+            partition: {"leader": replicas[0], "leader_epoch": 0, "isr": sorted(replicas)} | NO_ELR
+            for partition, replicas in cluster.plan.assignments.items()
+        }
+        for at, kind, data in records(cluster):
+            if at - zero_ms <= cluster.plan.duration_ms:
+                self.replay(at - zero_ms, kind, data)
+
+    def replay(self, t_ms: int, kind: str, data: Json) -> None:
+        match kind:
+            case "TOPIC_RECORD":
+                self.topics[data["topicId"]] = data["name"]
+            case "PARTITION_CHANGE_RECORD":
+                partition = f"{self.topics[data['topicId']]}-{data['partitionId']}"
+                fields: Json = {ours: sorted(data[key]) for key, ours in LISTS.items() if data.get(key) is not None}
+                if "leader" in data:
+                    fields["leader"] = data["leader"] if data["leader"] >= 0 else None
+                    fields["leader_epoch"] = self.state[partition]["leader_epoch"] + 1
+                self.change(t_ms, partition, fields)
+            case "CLEAR_ELR_RECORD":
+                for partition in self.state:
+                    if data["topicName"] in ("", partition.rsplit("-", 1)[0]):
+                        self.change(t_ms, partition, NO_ELR)
+            case "REGISTER_BROKER_RECORD" if t_ms > 0:
+                self.brokers.append(f"{t_ms} {data['brokerId']} registered")
+            case "BROKER_REGISTRATION_CHANGE_RECORD" if t_ms > 0:
+                fencing = {1: "fenced", -1: "unfenced"}.get(data.get("fenced", 0))
+                if what := "shutting down" if data.get("inControlledShutdown") else fencing:
+                    self.brokers.append(f"{t_ms} {data['brokerId']} {what}")
+
+    def change(self, t_ms: int, partition: str, fields: Json) -> None:
+        if (new := self.state[partition] | fields) != self.state[partition]:
+            self.changes.append({"t_ms": t_ms, "partition": partition} | new)
+            self.state[partition] = new

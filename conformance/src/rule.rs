@@ -1,0 +1,135 @@
+//! When simulated runs agree with real ones. Real timers have arbitrary phases, so many seeds stand against few runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use crate::report::{Figure, Report};
+
+pub const SEEDS: RangeInclusive<u64> = 1..=40;
+/// How far a real time may lie outside the simulated range. A count may be off by the records sent in that time.
+pub const SLACK_MS: i64 = 2000;
+
+struct Summary {
+    history: String,
+    figures: BTreeMap<Figure, i64>,
+}
+
+impl Summary {
+    fn figure(&self, figure: &Figure) -> i64 {
+        self.figures.get(figure).copied().unwrap_or(0)
+    }
+}
+
+/// Each way in which `ours` fail to explain `real`, in words. `slack_records` is [`SLACK_MS`] worth of records.
+pub fn disagreements(real: &[Report], ours: &[Report], slack_records: i64) -> Vec<String> {
+    let summarise = |report: &Report| Summary { history: report.history(), figures: report.figures() };
+    let (real, ours): (Vec<_>, Vec<_>) = (real.iter().map(summarise).collect(), ours.iter().map(summarise).collect());
+    let mut found = histories(&real, &ours);
+    found.extend(real.iter().flat_map(|run| figures(run, &ours, slack_records)));
+    found.extend(outcomes(&real, &ours));
+    let mut seen = BTreeSet::new();
+    found.retain(|problem| seen.insert(problem.clone()));
+    found
+}
+
+/// Some seed gives each real history, and at least half of the seeds give a real one.
+fn histories(real: &[Summary], ours: &[Summary]) -> Vec<String> {
+    let count = |runs: &[Summary], history: &str| runs.iter().filter(|run| run.history == history).count();
+    let missed = real.iter().filter(|run| count(ours, &run.history) == 0);
+    let mut found: Vec<_> = missed.map(|run| format!("no seed gives the real history: {}", run.history)).collect();
+    let invented: Vec<&str> = ours.iter().map(|run| &*run.history).filter(|h| count(real, h) == 0).collect();
+    if 2 * invented.len() > ours.len()
+        && let Some(commonest) = invented.iter().max_by_key(|history| count(ours, history))
+    {
+        let (some, all) = (invented.len(), ours.len());
+        found.push(format!("{some} of {all} seeds give a history never seen, such as: {commonest}"));
+    }
+    found
+}
+
+/// Each figure of a real run lies in the range of the seeds with its history, give or take the slack.
+fn figures(run: &Summary, ours: &[Summary], slack_records: i64) -> Vec<String> {
+    let outside = |(figure, &value): (&Figure, &i64)| {
+        let alike = || ours.iter().filter(|our| our.history == run.history).map(|our| our.figure(figure));
+        let (low, high) = (alike().min()?, alike().max()?);
+        let slack = match figure {
+            Figure::Time(_) => SLACK_MS,
+            Figure::Count(_) => slack_records,
+            Figure::Metric(_) => 0,
+        };
+        (value < low - slack || value > high + slack).then(|| format!("{figure}: real {value}, ours {low} to {high}"))
+    };
+    run.figures.iter().filter_map(outside).collect()
+}
+
+/// Loss, duplicates and each error that always came, or never came, do so for at least half of the seeds.
+fn outcomes(real: &[Summary], ours: &[Summary]) -> Vec<String> {
+    let all: BTreeSet<&Figure> = real.iter().chain(ours).flat_map(|run| run.figures.keys()).collect();
+    let differs = |figure: &Figure| {
+        let happened: Vec<bool> = real.iter().map(|run| run.figure(figure) > 0).collect();
+        let alike = ours.iter().filter(|our| happened.contains(&(our.figure(figure) > 0))).count();
+        let when = if happened.contains(&true) { "always" } else { "never" };
+        (2 * alike < ours.len())
+            .then(|| format!("{figure}: {when} above zero on real Kafka, but not so for most seeds"))
+    };
+    all.into_iter().filter(|figure| figure.is_outcome()).filter_map(differs).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn report(changes: &[(i64, &[u32])], acked: i64, lost: i64, offline: i64) -> Report {
+        let change = |(t_ms, isr): &(i64, &[u32])| {
+            json!({"t_ms": t_ms, "partition": "t-0", "leader": 1, "leader_epoch": 0, "isr": isr, "elr": [],
+                   "last_known_elr": []})
+        };
+        serde_json::from_value(json!({
+            "changes": changes.iter().map(change).collect::<Vec<_>>(),
+            "partitions": {"t-0": {"leader": 1, "hw": null, "leo": null}},
+            "producers": {"app": {"acked": acked, "lost": lost, "errors": {}}},
+            "consumers": {},
+            "metrics": {"OfflinePartitionsCount": offline, "IsrShrinksPerSec": acked},
+        }))
+        .unwrap()
+    }
+
+    fn shrink(t_ms: i64, acked: i64, lost: i64, offline: i64) -> Report {
+        report(&[(t_ms, &[1, 2])], acked, lost, offline)
+    }
+
+    #[test]
+    fn figures_may_miss_the_range_by_the_slack_and_no_more() {
+        let ours = [shrink(10_000, 50, 0, 0), shrink(11_000, 55, 0, 0)];
+        let against = |real| disagreements(&[real], &ours, 10);
+        assert!(against(shrink(13_000, 40, 0, 0)).is_empty());
+        assert_eq!(against(shrink(13_001, 50, 0, 0)), ["time of change 1: real 13001, ours 10000 to 11000"]);
+        assert_eq!(against(shrink(10_000, 39, 0, 0)), ["app acked: real 39, ours 50 to 55"]);
+        assert_eq!(against(shrink(10_000, 50, 0, 1)), ["metrics OfflinePartitionsCount: real 1, ours 0 to 0"]);
+    }
+
+    #[test]
+    fn a_loss_within_the_slack_is_still_another_outcome() {
+        let found = disagreements(&[shrink(0, 5, 1, 0)], &[shrink(0, 5, 0, 0)], 10);
+        assert_eq!(found, ["app lost: always above zero on real Kafka, but not so for most seeds"]);
+    }
+
+    #[test]
+    fn half_of_the_seeds_must_give_a_real_history() {
+        let (seen, unseen) = (shrink(0, 0, 0, 0), report(&[(0, &[1])], 0, 0, 0));
+        let real = [seen.clone()];
+        assert!(disagreements(&real, &[seen.clone(), unseen.clone()], 0).is_empty());
+        let found = disagreements(&real, &[seen, unseen.clone(), unseen.clone()], 0);
+        assert_eq!(found, ["2 of 3 seeds give a history never seen, such as: t-0 leader=1 epoch=0 isr=1"]);
+        assert!(disagreements(&real, &[unseen], 0)[0].starts_with("no seed gives the real history"));
+    }
+
+    #[test]
+    fn followers_may_rejoin_in_any_order() {
+        let through = |isr: &[u32]| report(&[(0, &[1]), (1, isr), (2, &[1, 2, 3])], 0, 0, 0).history();
+        assert_eq!(through(&[1, 2]), through(&[1, 3]));
+        assert_eq!(through(&[1, 2]), "t-0 leader=1 epoch=0 isr=1 | t-0 leader=1 epoch=0 isr=1,2,3");
+    }
+}

@@ -1,0 +1,128 @@
+//! Every leader holds what was acknowledged with acks=all before it, unless something that Kafka documents took it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use isrlab_engine::{
+    Acks, Batch, BrokerIx, Epoch, Event, LogBatch, Offset, PartitionIx, Sim, Spec, Traffic, TruncationCause,
+};
+
+use super::{Judge, Step, partitions, replica_name};
+use crate::verdict::Verdict;
+use crate::{Invariant, Reach};
+
+pub(super) struct Durability {
+    ledgers: Vec<Ledger>,
+    reached: Vec<Reach>,
+}
+
+#[derive(Clone, Default)]
+struct Ledger {
+    /// By offset: the batches that leaders have written there.
+    written: BTreeMap<Offset, Vec<LogBatch>>,
+    /// Each with the newest epoch in which the acknowledging broker had led by then.
+    acknowledged: Vec<(LogBatch, Epoch)>,
+    led_in: BTreeMap<BrokerIx, Epoch>,
+    newest_unclean_epoch: Option<Epoch>,
+    /// The epochs and offsets of batches that some replica lost with its disk or cache.
+    lost_copies: BTreeSet<(Epoch, Offset)>,
+    deleted_below: Offset,
+}
+
+impl Durability {
+    pub fn new(spec: &Spec) -> Self {
+        Self { ledgers: vec![Ledger::default(); spec.partitions.len()], reached: Vec::new() }
+    }
+
+    fn check_leader(&mut self, sim: &Sim, leader: BrokerIx, partition: PartitionIx, epoch: Epoch) -> Verdict {
+        let (ledger, Some(replica)) = (&self.ledgers[partition.index()], sim.replica(leader, partition)) else {
+            return Ok(());
+        };
+        for (stored, _) in ledger.acknowledged.iter().filter(|(_, acknowledged_in)| *acknowledged_in <= epoch) {
+            let offset = stored.base_offset;
+            let held = replica.log.batches_from(offset).next();
+            if offset < ledger.deleted_below || held.is_some_and(|held| same_records(&held.batch, &stored.batch)) {
+                continue;
+            }
+            // With ELR a broker that may have lost data leads again only by an election that counts as unclean.
+            let lost_copy = ledger.lost_copies.contains(&(stored.leader_epoch, offset));
+            let cause = if ledger.newest_unclean_epoch > Some(stored.leader_epoch) {
+                Reach::LossByUncleanElection
+            } else if lost_copy && !sim.spec().cluster.elr_enabled {
+                Reach::LossByLostCopy
+            } else {
+                let name = replica_name(sim, leader, partition);
+                return Err(Invariant::AcknowledgedIsKept.broken(format!("{name} leads without offset {offset}")));
+            };
+            cause.add_to(&mut self.reached);
+        }
+        Ok(())
+    }
+
+    fn note_event(&mut self, sim: &Sim, event: &Event) -> Verdict {
+        match *event {
+            Event::PartitionChanged(ref change) => {
+                // Judged from the lists, not from what the controller calls it.
+                let (old, new) = (&change.old, &change.new);
+                if new.leader.is_some_and(|leader| !old.isr.contains(&leader) && !old.elr.contains(&leader)) {
+                    let allowed = change.unclean_allowed || old.last_known_leader == new.leader;
+                    Invariant::AcknowledgedIsKept.require(allowed, || format!("{old:?} became {new:?} unasked"))?;
+                    self.ledgers[change.partition.index()].newest_unclean_epoch = Some(new.leader_epoch);
+                }
+            }
+            Event::Truncated(ref cut) if matches!(cut.cause, TruncationCause::PowerOff | TruncationCause::Wipe) => {
+                let removed = cut.removed.iter().map(|stored| (stored.leader_epoch, stored.base_offset));
+                self.ledgers[cut.partition.index()].lost_copies.extend(removed);
+            }
+            Event::RecordsDeleted { partition, log_start, .. } => {
+                let below = &mut self.ledgers[partition.index()].deleted_below;
+                *below = log_start.max(*below);
+            }
+            Event::RoleChanged { broker, partition, leader, leader_epoch, .. } if leader == Some(broker) => {
+                self.ledgers[partition.index()].led_in.insert(broker, leader_epoch);
+                self.check_leader(sim, broker, partition, leader_epoch)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A resend may have been renumbered, so sequences are left out.
+fn same_records(a: &Rc<Batch>, b: &Rc<Batch>) -> bool {
+    (a.producer, &a.records) == (b.producer, &b.records)
+}
+
+impl Judge for Durability {
+    fn watch(&mut self, &Step { sim, events, traffic }: &Step) -> Verdict {
+        events.iter().try_for_each(|(_, event)| self.note_event(sim, event))?;
+        for (_, traffic) in traffic {
+            match traffic {
+                Traffic::Appended { partition, batch, as_leader: true, .. } => {
+                    self.ledgers[partition.index()].written.entry(batch.base_offset).or_default().push(batch.clone());
+                }
+                Traffic::Acked { partition, by, offset: Some(offset), batch }
+                    if sim.spec().producers[batch.producer.index()].config.acks == Acks::All =>
+                {
+                    let ledger = &mut self.ledgers[partition.index()];
+                    let epoch = ledger.led_in.get(by).copied().unwrap_or(0);
+                    let mut there = ledger.written.get(offset).into_iter().flatten().rev();
+                    let Some(stored) = there.find(|it| it.leader_epoch <= epoch && same_records(&it.batch, batch))
+                    else {
+                        let name = replica_name(sim, *by, *partition);
+                        return Err(Invariant::AcknowledgedIsKept.broken(format!("{name} never wrote offset {offset}")));
+                    };
+                    ledger.acknowledged.push((stored.clone(), epoch));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, sim: &Sim, reached: &mut Vec<Reach>) -> Verdict {
+        partitions(sim.spec()).try_for_each(|p| self.check_leader(sim, sim.last_leader(p), p, Epoch::MAX))?;
+        reached.append(&mut self.reached);
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! The controller's decisions are well formed, and brokers act as one leader an epoch.
+
+use std::collections::BTreeMap;
+
+use isrlab_engine::rules::PartitionState;
+use isrlab_engine::{BrokerIx, Epoch, Event, PartitionChange, PartitionIx, Sim, Spec, Traffic};
+use isrlab_scenario::names;
+
+use super::{Judge, Step, partitions, replica_name};
+use crate::Invariant;
+use crate::verdict::Verdict;
+
+pub(super) struct Leaders {
+    by_epoch: BTreeMap<(PartitionIx, Epoch), Option<BrokerIx>>,
+    /// By broker. Followed event by event, since one input may fence a broker that it has just elected.
+    active: Vec<bool>,
+}
+
+impl Leaders {
+    pub fn new(spec: &Spec) -> Self {
+        let by_epoch = partitions(spec).map(|p| ((p, 0), PartitionState::initial(spec, p).leader)).collect();
+        Self { by_epoch, active: spec.brokers.iter().map(|broker| !broker.down).collect() }
+    }
+
+    fn check_change(&mut self, sim: &Sim, PartitionChange { partition, old, new, .. }: &PartitionChange) -> Verdict {
+        let describe = || format!("{} went from {old:?} to {new:?}", names::partition(sim.spec(), *partition));
+        let replicas = &sim.spec().partitions[partition.index()].replicas;
+        let listed = replicas.iter().filter(|broker| new.isr.contains(broker) || new.elr.contains(broker)).count();
+        let mut newcomers = new.isr.iter().filter(|broker| !old.isr.contains(broker)).chain(&new.leader);
+        let sound = listed == new.isr.len() + new.elr.len()
+            && new.leader.is_none_or(|leader| new.isr.contains(&leader))
+            && newcomers.all(|&broker| self.active[broker.index()]);
+        Invariant::IsrIsSound.require(sound, describe)?;
+        let first = *self.by_epoch.entry((*partition, new.leader_epoch)).or_insert(new.leader);
+        Invariant::OneLeaderAnEpoch.require(first == new.leader && new.leader_epoch >= old.leader_epoch, describe)
+    }
+
+    fn check_claim(&self, sim: &Sim, broker: BrokerIx, partition: PartitionIx, epoch: Epoch) -> Verdict {
+        let elected = self.by_epoch.get(&(partition, epoch)) == Some(&Some(broker));
+        Invariant::OneLeaderAnEpoch
+            .require(elected, || format!("{} led in {epoch}", replica_name(sim, broker, partition)))
+    }
+}
+
+impl Judge for Leaders {
+    fn watch(&mut self, &Step { sim, events, traffic }: &Step) -> Verdict {
+        for (_, event) in events {
+            match *event {
+                Event::Unfenced { broker } => self.active[broker.index()] = true,
+                Event::Fenced { broker, .. } | Event::ShutdownBegun { broker } | Event::Registered { broker, .. } => {
+                    self.active[broker.index()] = false;
+                }
+                Event::PartitionChanged(ref change) => self.check_change(sim, change)?,
+                Event::RoleChanged { broker, partition, leader, leader_epoch, .. } if leader == Some(broker) => {
+                    self.check_claim(sim, broker, partition, leader_epoch)?;
+                }
+                _ => {}
+            }
+        }
+        traffic.iter().try_for_each(|(_, traffic)| match traffic {
+            Traffic::Appended { broker, partition, batch, as_leader: true } => {
+                self.check_claim(sim, *broker, *partition, batch.leader_epoch)
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn survey(&mut self, sim: &Sim) -> Verdict {
+        partitions(sim.spec()).try_for_each(|partition| {
+            let state = sim.metadata().partition(partition);
+            let has_candidate = state.isr.iter().chain(&state.elr).any(|&b| sim.metadata().broker(b).is_active());
+            Invariant::OfflineOnlyWithoutCandidate.require(state.leader.is_some() || !has_candidate, || {
+                format!("{} is {state:?}", names::partition(sim.spec(), partition))
+            })
+        })
+    }
+}

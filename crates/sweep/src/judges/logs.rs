@@ -1,0 +1,59 @@
+//! Replicas that hold the same offset from the same epoch hold the same log up to there; and what is in those logs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use isrlab_engine::{Batch, Epoch, Offset, OnError, PartitionIx, Sim, Traffic};
+
+use super::{Judge, Step, logs_of, partitions, replica_name};
+use crate::verdict::Verdict;
+use crate::{Invariant, Reach};
+
+type Place = (PartitionIx, Epoch, Offset);
+
+#[derive(Default)]
+pub(super) struct Logs {
+    /// Each batch as first written, and the epoch of the batch before it. By induction that fixes the whole prefix.
+    written: BTreeMap<Place, (Rc<Batch>, Option<Epoch>)>,
+}
+
+impl Judge for Logs {
+    fn watch(&mut self, &Step { sim, traffic, .. }: &Step) -> Verdict {
+        for (_, traffic) in traffic {
+            let Traffic::Appended { broker, partition, batch: stored, .. } = traffic else { continue };
+            let Some(replica) = sim.replica(*broker, *partition) else { continue };
+            let previous = replica.log.batches_from(stored.base_offset - 1).next();
+            // A log that began after a delete has no predecessor to compare.
+            let previous = previous.filter(|it| it.end_offset() == stored.base_offset).map(|it| it.leader_epoch);
+            let key = (*partition, stored.leader_epoch, stored.base_offset);
+            let (batch, before) = self.written.entry(key).or_insert_with(|| (stored.batch.clone(), previous));
+            let same = *batch == stored.batch && before.zip(previous).is_none_or(|(a, b)| a == b);
+            Invariant::LogsAgree.require(same, || {
+                format!("{} differs at or just before offset {}", replica_name(sim, *broker, *partition), key.2)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, sim: &Sim, reached: &mut Vec<Reach>) -> Verdict {
+        for partition in partitions(sim.spec()) {
+            for (broker, log) in logs_of(sim, partition) {
+                let mut seen = BTreeSet::new();
+                for stored in log.batches_from(0) {
+                    let batch = &stored.batch;
+                    if batch.records.iter().all(|&record| seen.insert((batch.producer, record))) {
+                        continue;
+                    }
+                    // An application that sends a failed record again makes a new one, as far as Kafka can tell.
+                    let config = &sim.spec().producers[batch.producer.index()].config;
+                    let promised = config.is_idempotent() && config.on_error == OnError::Drop;
+                    Invariant::NoDuplicates.require(!promised, || {
+                        format!("{} has a copy at offset {}", replica_name(sim, broker, partition), stored.base_offset)
+                    })?;
+                    Reach::Duplicate.add_to(reached);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! The judges, one concern each. They see only what the engine shows any observer, and keep their own records.
+
+mod convergence;
+mod durability;
+mod leaders;
+mod logs;
+mod watermarks;
+
+use isrlab_engine::{BrokerIx, Event, Log, Node, PartitionIx, Sim, Spec, Time, Traffic};
+use isrlab_scenario::names;
+
+use crate::Reach;
+use crate::verdict::Verdict;
+
+/// What one input made happen, and the state just after it.
+pub(crate) struct Step<'a> {
+    pub sim: &'a Sim,
+    pub events: &'a [(Time, Event)],
+    pub traffic: &'a [(Time, Traffic)],
+}
+
+pub(crate) trait Judge {
+    fn watch(&mut self, step: &Step) -> Verdict;
+
+    /// A periodic look at the whole cluster.
+    fn survey(&mut self, _sim: &Sim) -> Verdict {
+        Ok(())
+    }
+
+    /// A last look, long after the repairs.
+    fn conclude(&mut self, _sim: &Sim, _reached: &mut Vec<Reach>) -> Verdict {
+        Ok(())
+    }
+}
+
+pub(crate) fn all(spec: &Spec) -> Vec<Box<dyn Judge>> {
+    vec![
+        Box::new(leaders::Leaders::new(spec)),
+        Box::new(logs::Logs::default()),
+        Box::new(watermarks::Watermarks::default()),
+        Box::new(durability::Durability::new(spec)),
+        Box::new(convergence::Convergence::new(spec)),
+    ]
+}
+
+fn partitions(spec: &Spec) -> impl Iterator<Item = PartitionIx> + use<> {
+    (0..spec.partitions.len()).map(PartitionIx::new)
+}
+
+fn logs_of(sim: &Sim, partition: PartitionIx) -> impl Iterator<Item = (BrokerIx, &Log)> {
+    let replicas = sim.spec().partitions[partition.index()].replicas.iter();
+    replicas.filter_map(move |&broker| Some((broker, sim.replica(broker, partition)?.log)))
+}
+
+/// `orders-0@2`.
+fn replica_name(sim: &Sim, broker: BrokerIx, partition: PartitionIx) -> String {
+    format!("{}@{}", names::partition(sim.spec(), partition), names::node(sim.spec(), Node::Broker(broker)))
+}
