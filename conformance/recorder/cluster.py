@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+from . import starts
 from .disk import Disks
 from .jars import Release
 from .network import Link, Network
@@ -42,6 +43,7 @@ class Cluster:
             self.disks.format(node)
         self.launch(ADMIN, ["Client", "admin", ADMIN])
         for group in (plan.voters, [b for b in plan.brokers if b not in plan.voters]):
+            starts.wait_for_gap()
             for node in group:
                 self.start(node)
             for node in group:
@@ -52,6 +54,7 @@ class Cluster:
             self.wait_for(ADMIN, f"create {name} ")
         if refused := [line for line in self.lines(ADMIN) if "=>" in line and not line.endswith("=> ok")]:
             raise RecorderError(f"Kafka refused a topic: {refused[0]}")
+        starts.wait_for_gap()
         bootstrap = f"bootstrap.servers={self.addresses(list(plan.brokers))}"
         for kind, clients in (("producer", plan.producers), ("consumer", plan.consumers)):
             for name, settings in clients.items():
@@ -66,10 +69,26 @@ class Cluster:
         java = self.release.java(slow_disk=self.plan.uses("slow"))
         if not self.release.archive.exists():
             java.append(f"-XX:DumpLoadedClassList={self.folder / host}.classes")
-        command = ["nice", f"-n{self.niceness - os.nice(0)}", "ip", "netns", "exec", self.net.namespace(host), *java, *main]
+        command = [
+            "nice",
+            f"-n{self.niceness - os.nice(0)}",
+            "ip",
+            "netns",
+            "exec",
+            self.net.namespace(host),
+            *java,
+            *main,
+        ]
         with open(self.folder / f"{host}.out", "a") as out, open(self.folder / f"{host}.log", "a") as log:
             self.processes[host] = subprocess.Popen(
-                command, cwd=self.folder, stdin=subprocess.PIPE, stdout=out, stderr=log, text=True, bufsize=1, process_group=0
+                command,
+                cwd=self.folder,
+                stdin=subprocess.PIPE,
+                stdout=out,
+                stderr=log,
+                text=True,
+                bufsize=1,
+                process_group=0,
             )
 
     def start(self, node: str) -> None:

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from typing import Any
 
+from . import starts
 from .cluster import Cluster
 
 Json = dict[str, Any]
@@ -19,6 +20,7 @@ def records(cluster: Cluster) -> Iterator[tuple[int, str, Json]]:
     longest = max(logs, key=lambda log: log.stat().st_size)
     package = "org.apache.kafka.tools" if cluster.release.has_tools_jar else "kafka.tools"
     tool = [f"{package}.DumpLogSegments", "--cluster-metadata-decoder", "--files", str(longest)]
+    starts.wait_for_gap()
     dump = subprocess.run([*cluster.release.java(), *tool], check=True, capture_output=True, text=True)
     for at, payload in re.findall(r"^\| offset: \d+ \w+Time: (\d+) .*? payload: (\{.*)$", dump.stdout, re.MULTILINE):
         record = json.loads(payload)

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from . import plan as plans
-from . import report
+from . import report, starts
 from .cluster import Cluster, sleep
 from .jars import Release
 from .metadata import Json
@@ -84,7 +84,9 @@ def time_zero(cluster: Cluster) -> int:
     period = 1000 * int(settings.get("leader.imbalance.check.interval.seconds", 0))
     period = period or int(settings.get("unclean.leader.election.interval.ms", 0))
     activations = [at for v in cluster.plan.voters for at, _ in report.logged(cluster, v, "Becoming the active contr")]
-    return zero_ms + (max(activations) - zero_ms) % period if period and activations else zero_ms
+    if period and activations:
+        zero_ms += (max(activations) - zero_ms) % period
+    return starts.book(zero_ms, [step.at_ms for step in cluster.plan.steps if step.verb == "start"], period)
 
 
 def slowest_start(cluster: Cluster, zero_ms: int) -> int:

@@ -21,5 +21,5 @@ fn named_scenarios_agree_but_for_one_late_change() {
 
 #[test]
 fn random_fault_sequences_agree() {
-    assert_eq!(disagreements("random", 6), [""; 0]);
+    assert_eq!(disagreements("random", 12), [""; 0]);
 }
