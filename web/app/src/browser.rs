@@ -61,7 +61,6 @@ pub fn session() -> Option<Storage> {
 }
 
 /// What [`store`] keeps under `key`. A key carries its format's version: `isrlab.1.NAME`.
-#[allow(dead_code)]
 pub fn stored(key: &str) -> Option<String> {
     window().local_storage().ok()??.get_item(key).ok()?
 }

@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod dialog;
 mod lab;
+mod lessons;
 mod registry;
 mod sandbox;
 mod shell;

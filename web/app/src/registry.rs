@@ -15,6 +15,7 @@ pub const SANDBOX: &str = "sandbox";
 pub const VIEWS: &[Entry] = &[
     // The first is the one that the page opens with.
     Entry { id: SANDBOX, label: "Sandbox", render: || html! { <crate::sandbox::Sandbox /> } },
+    Entry { id: "lessons", label: "Lessons", render: || html! { <crate::lessons::Lessons /> } },
 ];
 
 /// The tabs of the sandbox's panel.

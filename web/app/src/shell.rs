@@ -45,7 +45,7 @@ pub fn Shell() -> Html {
                     { ACTIONS.iter().map(|action| action()).collect::<Html>() }
                 </div>
             </header>
-            <main class="view">{ view }</main>
+            <main class="view"><crate::lessons::Glossary>{ view }</crate::lessons::Glossary></main>
         </ContextProvider<Lab>>
     }
 }

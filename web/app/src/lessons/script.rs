@@ -1,0 +1,96 @@
+//! A scenario as a lesson: its runs, and one step for each caption or question.
+
+use isrlab_engine::{PartitionIx, Time};
+use isrlab_scenario::{Experiment, Highlight, Note, NoteKind, Scenario, parse, rerun_text, without_notes};
+use isrlab_ui::Shared;
+
+pub struct Script {
+    pub title: String,
+    /// The first run, then those of the `again` lines.
+    pub runs: Vec<Take>,
+    /// After the last of these comes the reader's own turn.
+    pub steps: Vec<Step>,
+    pub experiment: Option<Experiment>,
+    /// The run that the reader gets to change. It has no captions, which a change could make false.
+    pub playground: String,
+}
+
+pub struct Take {
+    pub scenario: Shared<Scenario>,
+    /// What its `again` line sets.
+    pub changes: Vec<String>,
+}
+
+pub struct Step {
+    pub run: usize,
+    /// Where playing towards it begins.
+    pub from: Time,
+    pub partition: PartitionIx,
+    pub note: Note,
+    /// For a `because`, the step that asked.
+    pub question: Option<usize>,
+}
+
+impl Script {
+    pub fn new(text: &str) -> Option<Self> {
+        let first = parse(text).ok()?;
+        let title = first.title.clone().unwrap_or_else(|| "Your scenario".into());
+        let mut script = Self { title, runs: vec![], steps: vec![], experiment: None, playground: without_notes(text) };
+        let reruns = first.reruns.clone();
+        script.add(text, first, Vec::new());
+        for (index, rerun) in reruns.iter().enumerate() {
+            let text = rerun_text(text, index)?;
+            let changes = rerun.overrides.iter().filter(|change| change.key != "duration");
+            script.add(&text, parse(&text).ok()?, changes.map(|it| format!("{}={}", it.key, it.value)).collect());
+        }
+        Some(script)
+    }
+
+    fn add(&mut self, text: &str, scenario: Scenario, changes: Vec<String>) {
+        if self.experiment.is_none() && scenario.experiment.is_some() {
+            (self.experiment, self.playground) = (scenario.experiment.clone(), without_notes(text));
+        }
+        let (run, mut from, mut partition, mut asked) = (self.runs.len(), 0, PartitionIx(0), None);
+        for note in &scenario.notes {
+            for highlight in &note.highlights {
+                if let Highlight::Partition(shown) = *highlight {
+                    partition = shown;
+                }
+            }
+            let question = asked.filter(|_| note.is_reason);
+            if matches!(note.kind, NoteKind::Ask { .. }) {
+                asked = Some(self.steps.len());
+            }
+            self.steps.push(Step { run, from, partition, note: note.clone(), question });
+            from = note.at;
+        }
+        self.runs.push(Take { scenario: Shared::new(scenario), changes });
+    }
+}
+
+impl Step {
+    /// In percent: real time, or as much faster as keeps the wait to a few seconds.
+    pub fn speed(&self) -> u32 {
+        const LONGEST_WAIT: Time = 6 * isrlab_engine::SECOND;
+        let needed = (self.note.at - self.from) * 100 / LONGEST_WAIT;
+        [100, 200, 500, 1_000, 2_000].into_iter().find(|&speed| speed >= needed).unwrap_or(needed) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use isrlab_engine::SECOND;
+
+    use super::*;
+
+    #[test]
+    fn steps_follow_the_runs_and_the_reader_gets_the_run_with_the_try_line() {
+        let text = "topic t\nproducer p\nat 1s ask Q | *a | b\nat 2s say S\nat 50s because R\n\
+                    again acks=1 duration=9s\ntry acks Go.\nat 3s say T";
+        let script = Script::new(text).unwrap();
+        let steps: Vec<_> = script.steps.iter().map(|it| (it.run, it.from / SECOND, it.question, it.speed())).collect();
+        assert_eq!(steps, [(0, 0, None, 100), (0, 1, None, 100), (0, 2, Some(0), 1_000), (1, 0, None, 100)]);
+        assert_eq!(script.runs[1].changes, ["acks=1"]);
+        assert!(script.playground.contains("acks=1") && !script.playground.contains("say"));
+    }
+}
