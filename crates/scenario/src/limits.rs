@@ -26,7 +26,11 @@ pub const RERUN_SETTINGS: usize = 8;
 /// Of one producer.
 pub const RATE: Rate = Rate::per_second(1_000_000);
 /// Sent by all producers in a run.
-pub const RECORDS: u64 = 100_000_000;
+pub const RECORDS: u64 = 10_000_000;
+/// Records times their replicas. This and the two limits round it keep a run within the 4 GB that wasm can address.
+pub const COPIES: u64 = 30_000_000;
+/// The partitions of each client's topic, summed over the clients.
+pub const CLIENT_PARTITIONS: u64 = 2_000_000;
 pub const RECORD_SIZE: u64 = 1 << 30;
 /// Bytes a second.
 pub const BANDWIDTH: u64 = 1_000_000_000_000;
@@ -59,6 +63,22 @@ pub fn records(spec: &Spec) -> u64 {
         }
     }
     rates.iter().fold(total, |total, &(rate, since)| total + sent(rate, spec.duration - since))
+}
+
+/// How many copies of records the logs can come to hold.
+pub fn copies(spec: &Spec) -> u64 {
+    let written = |topic| spec.producers.iter().any(|producer| producer.topic == topic);
+    let replicas = spec.partitions.iter().fold(0, |most, partition| match partition.replicas.len() {
+        more if more > most && written(partition.topic) => more,
+        _ => most,
+    });
+    records(spec).saturating_mul(replicas as u64)
+}
+
+/// How many partitions the clients keep track of between them.
+pub fn client_partitions(spec: &Spec) -> u64 {
+    let topics = spec.producers.iter().map(|it| it.topic).chain(spec.consumers.iter().map(|it| it.topic));
+    topics.map(|topic| spec.topics[topic.index()].partitions.len() as u64).sum()
 }
 
 /// Roughly how many messages and timers a run takes, judged from the scenario alone.

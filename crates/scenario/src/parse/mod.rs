@@ -237,6 +237,8 @@ impl<'a> Parser<'a> {
         let place = self.duration.unwrap_or(self.last.1);
         let sizes = [
             ("records", limits::records(&self.spec), limits::RECORDS),
+            ("copies of records", limits::copies(&self.spec), limits::COPIES),
+            ("clients' partitions", limits::client_partitions(&self.spec), limits::CLIENT_PARTITIONS),
             ("total work", limits::work(&self.spec), limits::WORK),
         ];
         match sizes.into_iter().find(|(_, size, limit)| size > limit) {
