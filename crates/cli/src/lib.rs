@@ -2,7 +2,10 @@
 //!
 //! Results go to standard output through [`output::print`], and messages to standard error.
 
+mod audit;
 mod check;
+mod hunt;
+mod import;
 pub mod input;
 mod link;
 pub mod output;
@@ -36,6 +39,12 @@ enum Command {
     Link(link::Args),
     /// Turn a link back into its scenario
     Unlink(unlink::Args),
+    /// Turn Kafka's own listings and configuration into a scenario
+    Import(import::Args),
+    /// Tell what the loss of each broker or rack would do to a cluster
+    Audit(audit::Args),
+    /// Search for a few faults that lose an acknowledged record
+    Hunt(hunt::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -44,6 +53,9 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Unlink(args) => unlink::run(&args),
+        Command::Import(args) => import::run(&args),
+        Command::Audit(args) => audit::run(&args),
+        Command::Hunt(args) => hunt::run(&args),
     };
     let status = outcome.unwrap_or_else(|BadInput(message)| {
         output::tell(&message);

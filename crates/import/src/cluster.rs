@@ -3,6 +3,8 @@
 use isrlab_engine::rules::{PartitionState, Rules, effective_min_isr};
 use isrlab_engine::{Acks, BrokerIx, BrokerSpec, Brokers, PartitionIx, Spec, TopicConfig, TopicIx, Version, VoterSpec};
 
+use crate::keys::{MIN_ISR, UNCLEAN};
+
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub version: Version,
@@ -82,7 +84,7 @@ pub enum About {
 }
 
 impl Cluster {
-    /// A scenario's cluster at time 0. Only the audit needs this, so the settings are not turned back into text.
+    /// A scenario's cluster at time 0. Of its settings, only those that an audit weighs are kept.
     pub fn of_scenario(spec: &Spec) -> Self {
         let topics = spec.topics.iter().enumerate().map(|(index, topic)| {
             let partitions = topic.partitions.clone().map(|partition| {
@@ -90,10 +92,14 @@ impl Cluster {
                 let state = PartitionState::initial(spec, PartitionIx(partition));
                 ClusterPartition { number: declared.number, replicas: declared.replicas.clone(), state }
             });
+            let config = spec.topic_config(TopicIx::new(index));
             ClusterTopic {
                 name: topic.name.clone(),
-                settings: Vec::new(),
-                config: spec.topic_config(TopicIx::new(index)),
+                settings: vec![
+                    format!("{MIN_ISR}={}", config.min_insync_replicas),
+                    format!("{UNCLEAN}={}", config.unclean_leader_election_enable),
+                ],
+                config,
                 origin: Origin::Listed,
                 min_isr_assumed: false,
                 partitions: partitions.collect(),
@@ -103,11 +109,13 @@ impl Cluster {
             name: producer.name.clone(),
             topic: Some(producer.topic.index()),
             acks: producer.config.acks,
-            settings: Vec::new(),
+            settings: vec![format!("acks={}", acks_name(producer.config.acks))],
         });
+        let elr_is_off = spec.version.has_elr() && !spec.cluster.elr_enabled;
         Cluster {
             version: spec.version,
             elr_enabled: spec.cluster.elr_enabled,
+            settings: elr_is_off.then(|| "eligible.leader.replicas.version=0".to_owned()).into_iter().collect(),
             brokers: spec.brokers.clone(),
             voters: spec.voters.clone(),
             topics: topics.collect(),
@@ -145,6 +153,15 @@ impl Cluster {
 
     pub(crate) fn note(&mut self, about: About, text: impl Into<String>) {
         self.assumptions.push(Assumption { about, text: text.into() });
+    }
+}
+
+/// The value of `acks` as a scenario writes it.
+pub fn acks_name(acks: Acks) -> &'static str {
+    match acks {
+        Acks::Zero => "0",
+        Acks::One => "1",
+        Acks::All => "all",
     }
 }
 

@@ -151,6 +151,19 @@ impl Reading {
             && self.live_brokers.is_none()
     }
 
+    /// How many lines were read as each shape, and how many as none, in the order first seen.
+    pub fn lines_by_shape(&self) -> Vec<(Option<Shape>, usize)> {
+        let mut totals: Vec<(Option<Shape>, usize)> = Vec::new();
+        for span in &self.spans {
+            let lines = (span.last_line - span.first.line + 1) as usize;
+            match totals.iter_mut().find(|total| total.0 == span.shape) {
+                Some(total) => total.1 += lines,
+                None => totals.push((span.shape, lines)),
+            }
+        }
+        totals
+    }
+
     /// `FILE:LINE`, or `line LINE` for a paste that has no name.
     pub fn locate(&self, place: Place) -> String {
         match self.files[place.file].as_str() {

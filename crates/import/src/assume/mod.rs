@@ -7,16 +7,13 @@ mod version;
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
 use crate::cluster::Cluster;
 use crate::reading::Reading;
 
 pub use version::parse_version;
 
 /// What the user says instead of an assumption.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default)]
 pub struct Choices {
     /// Any release, such as `3.7`; the nearest that is simulated stands for it.
     pub kafka: Option<String>,
@@ -30,13 +27,41 @@ pub struct Choices {
     pub min_isr: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum VoterChoice {
     /// This many, on nodes of their own.
     Separate(u32),
     /// On these brokers.
     On(Vec<u32>),
+}
+
+impl Choices {
+    /// Takes one choice as the command line and the page write it, such as `kafka` and `3.9`, or `rack.1` and `a`.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let value = value.trim();
+        let expected = |what: &str| format!("{key}: expected {what}");
+        let flag = || value.to_ascii_lowercase().parse::<bool>().map_err(|_| expected("true or false"));
+        let number = |text: &str| text.trim().parse::<u32>().ok();
+        match (key, key.split_once('.').and_then(|(kind, id)| Some((kind, number(id)?)))) {
+            ("kafka", _) => {
+                parse_version(value).ok_or_else(|| expected("a version such as 4.4, 3.9 or 3.6"))?;
+                self.kafka = Some(value.to_owned());
+            }
+            ("zookeeper", _) => self.zookeeper = Some(flag()?),
+            ("controllers", _) => {
+                let voters = match value.strip_prefix("on:") {
+                    Some(ids) => ids.split(',').map(number).collect::<Option<_>>().map(VoterChoice::On),
+                    None => number(value).map(VoterChoice::Separate),
+                };
+                self.voters = Some(voters.ok_or_else(|| expected("a count such as 3, or brokers such as on:1,2,3"))?);
+            }
+            (crate::MIN_ISR, _) => self.min_isr = Some(number(value).ok_or_else(|| expected("a whole number"))?),
+            (_, Some(("rack", id))) => _ = self.racks.insert(id, value.to_owned()),
+            (_, Some(("down", id))) => _ = self.down.insert(id, flag()?),
+            _ => return Err(expected("kafka, zookeeper, controllers, min.insync.replicas, rack.ID or down.ID")),
+        }
+        Ok(())
+    }
 }
 
 impl Cluster {

@@ -1,0 +1,137 @@
+//! What is hunted: one partition with its brokers, the voters and one producer, cut out of the scenario.
+//!
+//! Partitions that differ only in their brokers' ids fail alike, so one stands for them all.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use isrlab_engine::rules::{PartitionState, tolerance};
+use isrlab_engine::{
+    BrokerIx, Brokers, InitialState, PartitionIx, PartitionSpec, ProducerConfig, ProducerSpec, Rate, Spec, TopicIx,
+    TopicSpec, VoterSpec,
+};
+
+/// Each costs a search of its own.
+const MOST_QUARRIES: usize = 4;
+/// Slower leaves no record to lose, and faster only costs time.
+const RATES: (Rate, Rate) = (Rate::per_second(1), Rate::per_second(2));
+
+pub(super) struct Quarries {
+    /// The scenario without its timed lines.
+    pub header: String,
+    pub whole: Rc<Spec>,
+    /// Weakest first; never empty.
+    pub chosen: Vec<Quarry>,
+    pub left_out: usize,
+}
+
+pub(super) struct Quarry {
+    pub spec: Rc<Spec>,
+    /// Its place in the whole scenario.
+    pub partition: PartitionIx,
+    /// As the whole scenario has it. Where that has none, it is one with Kafka's defaults.
+    pub producer: ProducerSpec,
+}
+
+impl Quarries {
+    pub fn new(header: String, whole: &Rc<Spec>) -> Self {
+        let stand_in = |topic| ProducerSpec {
+            name: (0..)
+                .map(|n| "app".to_owned() + &"x".repeat(n))
+                .find(|name| is_free(whole, name))
+                .unwrap_or_default(),
+            topic: TopicIx::new(topic),
+            partition: None,
+            rate: RATES.0,
+            config: ProducerConfig::defaults(whole.version),
+        };
+        let producers = match whole.producers.is_empty() {
+            true => (0..whole.topics.len()).map(stand_in).collect(),
+            false => whole.producers.clone(),
+        };
+        let (mut seen, mut configs, mut kinds) = (BTreeSet::new(), Vec::new(), Vec::new());
+        let mut visited = BTreeSet::new();
+        for producer in &producers {
+            let config = place_among(&mut configs, &producer.config);
+            if !visited.insert((config, producer.topic, producer.partition)) {
+                continue;
+            }
+            let all = whole.topics[producer.topic.index()].partitions.clone();
+            let settings = format!("{:?}", whole.topic_config(producer.topic));
+            for partition in producer.partition.map_or(all, |only| only.0..only.0 + 1).map(PartitionIx) {
+                if seen.insert((config, settings.clone(), shape(whole, partition))) {
+                    kinds.push((producer, partition));
+                }
+            }
+        }
+        kinds.sort_by_key(|&(producer, partition)| strength(whole, producer, partition));
+        let left_out = kinds.len().saturating_sub(MOST_QUARRIES);
+        let quarry = |&(producer, partition): &(&ProducerSpec, PartitionIx)| Quarry {
+            spec: Rc::new(cut_out(whole, producer, partition)),
+            partition,
+            producer: producer.clone(),
+        };
+        Self { header, whole: whole.clone(), chosen: kinds.iter().take(MOST_QUARRIES).map(quarry).collect(), left_out }
+    }
+}
+
+fn is_free(spec: &Spec, name: &str) -> bool {
+    spec.consumers.iter().all(|consumer| consumer.name != name)
+}
+
+fn place_among<T: Clone + PartialEq>(known: &mut Vec<T>, item: &T) -> usize {
+    known.iter().position(|it| it == item).unwrap_or_else(|| {
+        known.push(item.clone());
+        known.len() - 1
+    })
+}
+
+/// What each replica is at time 0, whichever broker it is on.
+fn shape(spec: &Spec, partition: PartitionIx) -> Vec<[bool; 5]> {
+    let state = PartitionState::initial(spec, partition);
+    let part = |broker: &BrokerIx| {
+        let is_voter = spec.voters.iter().any(|voter| voter.on == Some(*broker));
+        let down = spec.brokers[broker.index()].down;
+        [state.leader == Some(*broker), state.isr.contains(broker), state.elr.contains(broker), down, is_voter]
+    };
+    spec.partitions[partition.index()].replicas.iter().map(part).collect()
+}
+
+fn strength(spec: &Spec, producer: &ProducerSpec, partition: PartitionIx) -> (bool, usize, bool, usize) {
+    let (config, state) = (spec.topic_config(producer.topic), PartitionState::initial(spec, partition));
+    let copies = spec.partitions[partition.index()].replicas.len();
+    let spare = tolerance(spec.version, copies, config.min_insync_replicas, producer.config.acks).for_data;
+    (state.leader.is_none(), spare, !config.unclean_leader_election_enable, state.isr.len())
+}
+
+fn cut_out(whole: &Spec, producer: &ProducerSpec, partition: PartitionIx) -> Spec {
+    let declared = &whole.partitions[partition.index()];
+    let voters = whole.voters.iter().filter_map(|voter| voter.on);
+    let kept = Vec::from_iter(declared.replicas.iter().copied().chain(voters).collect::<BTreeSet<_>>());
+    let moved = |broker: BrokerIx| BrokerIx::new(kept.partition_point(|&other| other < broker));
+    let all_moved = |brokers: &Brokers| brokers.iter().copied().map(moved).collect();
+    let initial = declared.initial.as_ref().map(|state| InitialState {
+        leader: state.leader.map(moved),
+        isr: all_moved(&state.isr),
+        elr: all_moved(&state.elr),
+    });
+    let (topic, rate) = (TopicIx(0), producer.rate.clamp(RATES.0, RATES.1));
+    let TopicSpec { name, overrides, .. } = whole.topic_of(partition).clone();
+    Spec {
+        version: whole.version,
+        seed: whole.seed,
+        duration: whole.duration,
+        latency: whole.latency,
+        bandwidth: whole.bandwidth,
+        startup: whole.startup,
+        writeback: whole.writeback,
+        cluster: whole.cluster.clone(),
+        brokers: kept.iter().map(|broker| whole.brokers[broker.index()].clone()).collect(),
+        voters: whole.voters.iter().map(|voter| VoterSpec { on: voter.on.map(moved), ..voter.clone() }).collect(),
+        topics: vec![TopicSpec { name, partitions: 0..1, overrides }],
+        partitions: vec![PartitionSpec { topic, number: 0, replicas: all_moved(&declared.replicas), initial }],
+        producers: vec![ProducerSpec { topic, partition: None, rate, ..producer.clone() }],
+        consumers: Vec::new(),
+        steps: Vec::new(),
+    }
+}
