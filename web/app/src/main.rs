@@ -2,13 +2,16 @@
 
 mod address;
 mod browser;
+mod cluster;
 mod dialog;
+mod hunt;
 mod lab;
 mod lessons;
 mod registry;
 mod sandbox;
 mod shell;
 mod state;
+mod worker;
 
 fn main() {
     // The notice for people comes from boot.js, which outlives the wasm.

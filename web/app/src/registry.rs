@@ -16,6 +16,8 @@ pub const VIEWS: &[Entry] = &[
     // The first is the one that the page opens with.
     Entry { id: SANDBOX, label: "Sandbox", render: || html! { <crate::sandbox::Sandbox /> } },
     Entry { id: "lessons", label: "Lessons", render: || html! { <crate::lessons::Lessons /> } },
+    Entry { id: "cluster", label: "My cluster", render: || html! { <crate::cluster::MyCluster /> } },
+    Entry { id: "hunt", label: "Hunt", render: || html! { <crate::hunt::Hunt /> } },
 ];
 
 /// The tabs of the sandbox's panel.
