@@ -56,9 +56,11 @@ test("a question hides the future", async ({ page }) => {
   await open(page, "acks", 3);
   await expect(page.locator(".answer")).toHaveCount(3);
   const before = await leads.count();
+  await expect(page.locator(".timeline")).not.toContainText("lost");
   await open(page, "acks", 4);
   await expect(page.locator(".outcome")).toBeVisible();
   expect(await leads.count()).toBeGreaterThan(before);
+  await expect(page.locator(".timeline")).toContainText("lost");
 });
 
 test("keys step, and a reload keeps the step", async ({ page }) => {

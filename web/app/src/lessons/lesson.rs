@@ -58,6 +58,9 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
     use_effect_with((*place, ready || step.is_none()), move |(place, _)| {
         cue(&cued, shown.steps.get(place.index), place.play);
         browser::set_query("step", Some((place.index + 1).to_string()).filter(|_| place.index > 0).as_deref());
+        if place.play {
+            reveal_stage();
+        }
         if place.index == last {
             progress::finish(&lesson);
         }
@@ -125,12 +128,13 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
         (None, _) if is_myth => "Next myth",
         (None, _) => "Next lesson",
     };
+    let counts = if step.is_none() { Some("wanted") } else { highlights.contains(&Highlight::Counts).then_some("wanted pointed") };
     let take = step.filter(|_| script.runs.len() > 1).map(|step| {
         let changes = script.runs[step.run].changes.iter().map(|change| html! { <span class="mono">{ change }</span> });
         html! { <p class="take info"><span class="badge">{ format!("Run {} of {}", step.run + 1, script.runs.len()) }</span>{ for changes }</p> }
     });
     html! {
-        <div class="lesson" data-arrived={arrived.to_string()}>
+        <div class="lesson">
             <div class="lesson-head">
                 { link(list, "btn quiet", if is_myth { "← Myths" } else { "← Course" }.into()) }
                 <h1>
@@ -156,7 +160,7 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
                     { guide::buttons(index, last + 1, next, &onward) }
                     <div class="guide-body" aria-live="polite">{ body }</div>
                 </section>
-                <section class={classes!("card", "lesson-counts", highlights.contains(&Highlight::Counts).then_some("pointed"))} aria-label="Records">
+                <section class={classes!("card", "lesson-counts", counts)} aria-label="Records">
                     { metrics(&focus, target, highlights) }
                     <Counts focus={&focus} player={&player} />
                 </section>
@@ -176,6 +180,14 @@ fn cue(player: &Player, step: Option<&Step>, play: bool) {
             player.play();
         }
         _ => player.seek(player.end()),
+    }
+}
+
+/// Where the panel is docked over the page, the stage needs all the room that is left.
+fn reveal_stage() {
+    let is_docked = matches!(browser::window().match_media("(max-width: 900px)"), Ok(Some(query)) if query.matches());
+    if let (true, Ok(Some(stage))) = (is_docked, browser::document().query_selector(".lesson-main")) {
+        stage.scroll_into_view();
     }
 }
 
@@ -204,7 +216,14 @@ fn Past(PastProps { focus, player, target }: &PastProps) -> Html {
     let veil = use_watch(player, move |player| {
         target.map(|at| if player.playing() { at.min((player.time() / grain + 1) * grain) } else { at })
     });
-    html! { <Timeline {focus} {player} {veil} /> }
+    // The lane marks lost records where they were written, which may be long before they are lost.
+    let is_unharmed = veil.is_some_and(|veil| focus.run.counts_at(veil).lost == 0);
+    let unspoilt = use_memo(focus.clone(), |focus| {
+        let mut unspoilt = Focus::new(focus.run.clone(), focus.partition);
+        unspoilt.lanes.lost.clear();
+        Shared::new(unspoilt)
+    });
+    html! { <Timeline focus={if is_unharmed { &*unspoilt } else { focus }} {player} {veil} /> }
 }
 
 /// Arrow and page keys step, as a presenter's clicker sends them; a digit answers; the space bar pauses.
