@@ -3,6 +3,8 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { buildEmbed, buildPackage } from "./embed.js";
+import { buildOffline } from "./offline.js";
 import { compiled, dist, filesIn, root } from "./paths.js";
 import { printSizes } from "./sizes.js";
 
@@ -15,7 +17,12 @@ if (chosen.length === 0) rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist, { recursive: true });
 if (wants("app")) cpSync(compiled("app"), dist, { recursive: true });
 if (wants("worker")) await worker();
-if (existsSync(join(root, "lessons"))) lessons();
+if (wants("embed")) await buildEmbed(minify);
+lessons();
+if (chosen.length === 0) {
+  await buildOffline();
+  await buildPackage();
+}
 if (minify) printSizes();
 
 /** A classic script, because a page opened from a file may not start a module worker. */

@@ -10,6 +10,7 @@ pub mod input;
 mod link;
 pub mod output;
 mod run;
+mod svg;
 mod unlink;
 
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ enum Command {
     Audit(audit::Args),
     /// Search for a few faults that lose an acknowledged record
     Hunt(hunt::Args),
+    /// Draw a scenario as an SVG, still or animated
+    Svg(svg::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Import(args) => import::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Hunt(args) => hunt::run(&args),
+        Command::Svg(args) => svg::run(&args),
     };
     let status = outcome.unwrap_or_else(|BadInput(message)| {
         output::tell(&message);

@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod cluster;
 mod dialog;
+mod embed;
 mod hunt;
 mod lab;
 mod lessons;

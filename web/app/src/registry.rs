@@ -29,6 +29,7 @@ pub const TABS: &[Entry] = &[
 /// The buttons at the right of the header.
 pub const ACTIONS: &[fn() -> Html] = &[
     // From left to right.
+    || html! { <crate::embed::EmbedButton /> },
     || html! { <crate::shell::CopyLink /> },
 ];
 

@@ -1,0 +1,117 @@
+//! A run as an SVG file, for places where scripts cannot run: a still, or an animation that plays inside an `<img>`.
+//!
+//! Both are made of the scenes that the page draws. An animation samples them, and stores only what changes.
+
+mod film;
+mod picture;
+mod track;
+mod xml;
+
+use std::rc::Rc;
+
+use isrlab_analysis::Run;
+use isrlab_engine::{MILLISECOND, PartitionIx, SECOND, Spec, Time};
+use isrlab_scenario::{Scenario, names};
+use isrlab_scene::{Focus, STYLE, Scene, TRAIL};
+
+use film::Film;
+use picture::Picture;
+
+/// The wall time between an animation's samples. Movement between them is interpolated.
+const FRAME: Time = 50 * MILLISECOND;
+/// The longest that an animation plays. With no speed given, a longer run is sped up to fit.
+const LONGEST: Time = 180 * SECOND;
+/// How many frames the end is held for before the animation starts again.
+const HOLD: Time = 40;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// The moment of a still. Without it, the picture is animated.
+    pub at: Option<Time>,
+    pub start: Option<Time>,
+    pub end: Option<Time>,
+    /// In percent of real time.
+    pub speed: Option<u32>,
+    pub width: Option<u32>,
+    /// `light` or `dark`. By default the reader's system chooses.
+    pub theme: Option<String>,
+    /// Such as `orders-0`; by default the first.
+    pub partition: Option<String>,
+}
+
+/// The text of the SVG file, or what is wrong with the options.
+pub fn render(scenario: Rc<Scenario>, options: &Options) -> Result<String, String> {
+    let partition = find_partition(&scenario.spec, options.partition.as_deref())?;
+    let width = match options.width.unwrap_or(760) {
+        width @ 300..=2400 => width as i32,
+        _ => return Err("width must be from 300 to 2400".into()),
+    };
+    let theme = match options.theme.as_deref() {
+        None | Some("auto") => "auto",
+        Some(theme @ ("light" | "dark")) => theme,
+        Some(_) => return Err("theme must be light, dark or auto".into()),
+    };
+    let (start, end, speed) = playback(options, scenario.spec.duration)?;
+    let focus = Focus::new(Rc::new(Run::new(scenario)), partition);
+    let mut picture = Picture::new(&focus, width, TRAIL * speed / 100, start..=end);
+
+    let first = picture.draw(start);
+    let mut out = open(&first, theme, focus.run.scenario.title.as_deref());
+    if options.at.is_some() {
+        first.groups.iter().for_each(|group| xml::group(&mut out, group));
+    } else {
+        let step = FRAME * speed / 100;
+        let mut film = Film::new(first.height);
+        for frame in 0..=(end - start) / step + HOLD {
+            film.add(picture.draw((start + frame * step).min(end)));
+        }
+        film.write(&mut out);
+    }
+    Ok(out + "</svg></svg>\n")
+}
+
+/// The partition of this name, or with none the first.
+pub fn find_partition(spec: &Spec, name: Option<&str>) -> Result<PartitionIx, String> {
+    let Some(name) = name else { return Ok(PartitionIx(0)) };
+    let mut all = (0..spec.partitions.len()).map(PartitionIx::new);
+    all.find(|&partition| names::partition(spec, partition) == name).ok_or_else(|| {
+        format!("no partition is called `{name}`; the first is `{}`", names::partition(spec, PartitionIx(0)))
+    })
+}
+
+/// The first and last moment shown, and the speed in percent.
+fn playback(options: &Options, duration: Time) -> Result<(Time, Time, Time), String> {
+    for (name, time) in [("at", options.at), ("start", options.start), ("end", options.end)] {
+        if time.is_some_and(|time| !(0..=duration).contains(&time)) {
+            return Err(format!("{name} must lie within the run, which ends at {}", names::time(duration)));
+        }
+    }
+    if let Some(at) = options.at {
+        let is_plain = options.start.is_none() && options.end.is_none() && options.speed.is_none();
+        return if is_plain { Ok((at, at, 100)) } else { Err("a still takes no start, end or speed".into()) };
+    }
+    let (start, end) = (options.start.unwrap_or(0), options.end.unwrap_or(duration));
+    if end <= start {
+        return Err("end must come after start".into());
+    }
+    let least = ((end - start) * 100 + LONGEST - 1) / LONGEST;
+    match options.speed.map_or(least.max(100), Time::from) {
+        0 => Err("speed must be at least 0.01".into()),
+        speed if speed < least => Err("an animation lasts at most 3m; raise the speed, or give start and end".into()),
+        speed => Ok((start, end, speed)),
+    }
+}
+
+/// The file up to its first shape. The inner `svg` clips what an animation keeps out of sight.
+fn open(scene: &Scene, theme: &str, title: Option<&str>) -> String {
+    let (width, height) = (scene.width, scene.height);
+    let size = format!(r#"width="{width}" height="{height}""#);
+    let mut out = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}" "#);
+    out += &format!(r#"class="isrlab" data-theme="{theme}" role="img"><title>"#);
+    xml::text(&mut out, title.unwrap_or("Kafka replication"));
+    out += "</title><desc>";
+    xml::text(&mut out, &scene.summary);
+    out += "</desc><style>";
+    xml::text(&mut out, STYLE);
+    out + &format!(r#"</style><svg class="scene" {size}>"#)
+}

@@ -1,0 +1,53 @@
+//! The Embed button. What its dialog holds is a script of the figure's, loaded when it first opens.
+
+use isrlab_engine::MILLISECOND;
+use yew::prelude::*;
+
+use crate::browser;
+use crate::dialog::Dialog;
+use crate::lab::use_lab;
+
+#[component]
+pub fn EmbedButton() -> Html {
+    let lab = use_lab();
+    let open = use_state_eq(|| false);
+    let (opener, closer) = (open.setter(), open.setter());
+    let onclick = lab.on(move |lab| {
+        lab.player.pause();
+        opener.set(true);
+    });
+    html! {
+        <>
+            <button type="button" class="btn" aria-haspopup="dialog" disabled={lab.focus.is_none()} {onclick}>
+                { "Embed" }
+            </button>
+            if *open {
+                <Dialog title="Embed this scenario" onclose={move |()| closer.set(false)}>
+                    <Embedder />
+                </Dialog>
+            }
+        </>
+    }
+}
+
+#[component]
+fn Embedder() -> Html {
+    let lab = use_lab();
+    let failed = use_state_eq(|| false);
+    let fail = failed.setter();
+    // The offline file has the script built in.
+    let loaded = !browser::window().custom_elements().get("isrlab-embedder").is_undefined();
+    let (scenario, at) = (lab.state.text.to_string(), (lab.player.time() / MILLISECOND).to_string());
+    html! {
+        <>
+            if *failed {
+                <p role="alert">{ "isrlab/dialog.js could not be loaded. Check the network, and reload the page." }</p>
+            } else {
+                <isrlab-embedder {scenario} at-ms={at} />
+            }
+            if !loaded {
+                <script type="module" src="isrlab/dialog.js" onerror={move |_| fail.set(true)} />
+            }
+        </>
+    }
+}

@@ -1,0 +1,57 @@
+// cli.js: `isrlab check`, for an author's CI. It is the native command's own code, compiled to the figure's wasm.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { load, wasm } from "./runtime";
+
+const USAGE = `Usage: isrlab check FILE…
+
+Runs the expect lines of scenario files and links, and of the \`\`\`isrlab fences of Markdown files. - is standard input.
+Exit status: 0 all hold; 1 one failed; 2 bad input.`;
+
+process.exitCode = await main(process.argv.slice(2));
+
+async function main([command, ...names]: string[]) {
+  if ([command, ...names].some((word) => word === "--help" || word === "-h")) {
+    console.log(USAGE);
+    return 0;
+  }
+  if (command !== "check" || names.length === 0) {
+    console.error(USAGE);
+    return 2;
+  }
+  await load();
+  return names.flatMap(expand).reduce((status, name) => Math.max(status, check(name)), 0);
+}
+
+/** The shell that npm uses on Windows leaves `docs/*.md` as it is. */
+function expand(name: string) {
+  const [start = "", end, ...more] = basename(name).split("*");
+  if (end === undefined || more.length) return [name];
+  try {
+    const found = readdirSync(dirname(name)).filter((file) => file.startsWith(start) && file.endsWith(end));
+    return found.length ? found.map((file) => join(dirname(name), file)) : [name];
+  } catch {
+    return [name];
+  }
+}
+
+function check(name: string): number {
+  try {
+    const isLink = wasm.is_link(name);
+    const text = isLink ? name : decode(readFileSync(name === "-" ? 0 : name));
+    const [out, err, status] = wasm.check(isLink ? "link" : name, text) as [string, string, number];
+    process.stderr.write(err);
+    process.stdout.write(out);
+    return status;
+  } catch (error) {
+    console.error(`${name}: ${(error as Error).message}`);
+    return 2;
+  }
+}
+
+/** Windows PowerShell saves text as UTF-16. */
+function decode(bytes: Buffer) {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.subarray(0, 2).toString("hex")];
+  return new TextDecoder(encoding).decode(bytes);
+}

@@ -1,0 +1,43 @@
+// The texts that the Embed dialog offers.
+
+export interface Choice {
+  scenario: string;
+  /** Attributes of the figure; an empty value is a bare flag. */
+  options: [name: string, value: string][];
+}
+
+const escape = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+
+/** `fragment` carries a scenario that would end a script element, or open a comment in it. */
+export function element({ scenario, options }: Choice, script: string, fragment: string) {
+  const attributes = options.map(([name, value]) => (value ? ` ${name}="${escape(value)}"` : ` ${name}`)).join("");
+  const loader = `<script type="module" src="${escape(script)}"></script>`;
+  if (/<\/script|<!--/i.test(scenario)) return `${loader}\n<isr-lab${attributes} link="${fragment}"></isr-lab>\n`;
+  // Markdown ends a block of HTML at a blank line.
+  const lines = scenario.split(/\r?\n/).filter((line) => line.trim());
+  const body = lines.map((line) => `  ${line}\n`).join("");
+  return `${loader}\n<isr-lab${attributes}>\n<script type="text/isrlab">\n${body}</script>\n</isr-lab>\n`;
+}
+
+export function fence({ scenario, options }: Choice) {
+  const words = options.map(([name, value]) => (value ? `${name}=${value.replaceAll(" ", ",")}` : name));
+  const text = scenario.replace(/^[^\S\n]*#[^\S\n]*figure:.*\n?/gim, "").trimEnd();
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const ticks = "`".repeat(longest + 1);
+  return `${ticks}isrlab\n${words.length ? `# figure: ${words.join(" ")}\n` : ""}${text}\n${ticks}\n`;
+}
+
+export function iframe({ options }: Choice, page: string, fragment: string, height: number) {
+  const query = new URLSearchParams(options).toString();
+  const address = escape(`${page}${query && `?${query}`}${fragment}`);
+  const size = `width="100%" height="${height}" frameborder="0"`;
+  return `<iframe src="${address}" ${size} loading="lazy" title="A Kafka replication figure"></iframe>\n`;
+}
+
+/** The page in the zip that shows how the folder is used. */
+export function examplePage(choice: Choice, fragment: string) {
+  const head = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">';
+  const figure = element(choice, "isrlab/isrlab.js", fragment);
+  const advice = "<p>Serve this folder over HTTP. Copy <code>isrlab/</code> and the lines below into your site.</p>";
+  return `<!doctype html>\n<html lang="en">\n${head}\n<title>An isrlab figure</title>\n${advice}\n${figure}</html>\n`;
+}

@@ -1,0 +1,44 @@
+// How tall a figure will be, from its text alone. It holds that room while the wasm loads, so the page does not jump.
+// The numbers follow the stage's layout and figure.css, and a browser test keeps them honest.
+
+import type { Written } from "./options";
+import { CONTROLS, DEFAULT_PARTS, PARTS, words } from "./vocabulary";
+
+export function expectedHeight(scenario: string, written: Written, width: number): number {
+  const parts = expand(written.show || DEFAULT_PARTS.join(), PARTS);
+  const controls = expand(written.controls ?? "", CONTROLS);
+  const narrow = width < 600;
+  const { replicas, clients, title } = outline(scenario);
+  const heights: Record<string, number> = {
+    title: title ? 19 + 20 * Math.ceil((title.length * 7.2) / Math.max(width - 26, 200)) : 0,
+    stage: stageHeight(replicas, clients, width),
+    caption: narrow ? 112 : 72,
+    transport: width < 440 && written.app !== "none" ? 78 : 40,
+    timeline: 55 + (replicas + 1) * (width < 506 || replicas > 4 ? 21 : 25),
+    counts: narrow ? 98 : 48,
+    verdict: narrow ? 100 : 68,
+  };
+  const rows = Math.ceil(controls.length / (width < 594 ? 1 : 2));
+  return parts.reduce((sum, part) => sum + (heights[part] ?? 0), 14 + (rows && 11 + rows * 62));
+}
+
+function expand(list: string, all: string[]) {
+  return words(list).includes("all") ? all : words(list).filter((word) => all.includes(word));
+}
+
+/** A scenario that is still to be fetched is taken to be the usual one. */
+function outline(scenario: string) {
+  const listed = /\breplicas\s*=\s*(\d+(?:,\s*\d+)*)/i.exec(scenario.replace(/insync\.replicas/gi, ""))?.[1];
+  const factor = /replication\.factor\s*=\s*(\d+)/i.exec(scenario)?.[1];
+  return {
+    replicas: Math.min(listed?.split(",").length ?? Number(factor ?? 3), 20),
+    clients: scenario.trim() ? Math.min(scenario.match(/^[^\S\n]*(producer|consumer)\b/gim)?.length ?? 0, 6) : 2,
+    title: scenario.trim() ? /^[^\S\n]*title\s(.*)/im.exec(scenario)?.[1] : "A title",
+  };
+}
+
+function stageHeight(replicas: number, clients: number, width: number) {
+  if (width < 600) return 134 + Math.ceil(clients / 2) * 66 + replicas * 108;
+  const [top, card] = width >= 910 ? [134, 72] : [128, 60];
+  return top + Math.max(replicas * (card + 30) - 30, (clients + 1) * ((clients > 2 ? 60 : card) + 10) - 10);
+}

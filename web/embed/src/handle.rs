@@ -1,0 +1,108 @@
+//! The element's grip on one mounted figure.
+
+use std::cell::OnceCell;
+
+use isrlab_ui::{Player, Shared};
+use js_sys::{Array, Function};
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::{AppHandle, AttrValue, Renderer};
+
+use crate::figure::{self, Props};
+use crate::values::{field, to_percent, to_seconds, to_time};
+
+/// What a figure and its element share.
+pub struct Host {
+    /// Called with the type and the detail of each event.
+    listener: Function,
+    /// Set by the first render, and so before the `ready` event.
+    pub player: OnceCell<Player>,
+}
+
+impl Host {
+    pub fn emit(&self, kind: &str, detail: JsValue) {
+        // The listener only queues a task, and cannot throw.
+        let _ = self.listener.call2(&JsValue::NULL, &kind.into(), &detail);
+    }
+}
+
+#[wasm_bindgen]
+pub struct Figure {
+    app: AppHandle<figure::Figure>,
+    host: Shared<Host>,
+}
+
+#[wasm_bindgen]
+impl Figure {
+    /// `look` has the fields of [`Props`]; its text must be a valid scenario.
+    #[wasm_bindgen(constructor)]
+    pub fn new(root: Element, look: &JsValue, listener: Function) -> Self {
+        let host = Shared::new(Host { listener, player: OnceCell::new() });
+        Self { app: Renderer::with_root_and_props(root, props(look, &host)).render(), host }
+    }
+
+    pub fn update(&mut self, look: &JsValue) {
+        self.app.update(props(look, &self.host));
+    }
+
+    pub fn destroy(self) {
+        self.set_visible(false);
+        self.app.destroy();
+    }
+
+    pub fn set_range(&self, start: f64, end: Option<f64>, looping: bool) {
+        self.control(&|player| {
+            player.set_range(to_time(start), end.map(to_time));
+            player.set_looping(looping);
+        });
+    }
+
+    pub fn set_speed(&self, speed: f64) {
+        self.control(&|player| player.set_speed(to_percent(speed)));
+    }
+
+    pub fn set_visible(&self, visible: bool) {
+        self.control(&|player| player.set_visible(visible));
+    }
+
+    /// At the end, it plays again from the start.
+    pub fn play(&self) {
+        if !self.playing() {
+            self.control(&Player::toggle);
+        }
+    }
+
+    pub fn pause(&self) {
+        self.control(&Player::pause);
+    }
+
+    pub fn seek(&self, seconds: f64) {
+        self.control(&|player| player.seek(to_time(seconds)));
+    }
+
+    pub fn time(&self) -> f64 {
+        to_seconds(self.host.player.get().map_or(0, Player::time))
+    }
+
+    pub fn playing(&self) -> bool {
+        self.host.player.get().is_some_and(Player::playing)
+    }
+
+    fn control(&self, act: &dyn Fn(&Player)) {
+        self.host.player.get().map(act);
+    }
+}
+
+fn props(look: &JsValue, host: &Shared<Host>) -> Props {
+    let text = |value: JsValue| AttrValue::from(value.as_string().unwrap_or_default());
+    let list = |name| Array::from(&field(look, name)).iter().map(text).collect();
+    Props {
+        text: text(field(look, "text")),
+        partition: field(look, "partition").as_string(),
+        controls: list("controls"),
+        show: list("show"),
+        app: text(field(look, "app")),
+        edited: field(look, "edited").is_truthy(),
+        host: host.clone(),
+    }
+}

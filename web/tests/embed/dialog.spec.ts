@@ -1,0 +1,104 @@
+// The page's Embed dialog, on the site and in the offline file: whatever it hands out must work.
+
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Page } from "@playwright/test";
+import { unzipSync } from "fflate";
+import { dist } from "../../build/paths.js";
+import { expectAccessible, isrlab, screenshot } from "../harness";
+import { CUT, document_, drawn, expect, scenario, type Site, test } from "./host";
+
+const TEXT = `title A <cut> & "quoted" follower\n${CUT}`;
+
+async function openDialog(page: Page, address: string, text = TEXT) {
+  await page.goto(address + isrlab(["link", "-", "--at", "15s"], text).trim());
+  await page.getByRole("button", { name: "Embed" }).click();
+  await drawn(page.locator("dialog isr-lab"));
+}
+
+async function snippet(page: Page, format: string, start: RegExp) {
+  await page.getByRole("button", { name: format, exact: true }).click();
+  await expect(page.getByLabel("Text to paste")).toHaveValue(start);
+  return page.getByLabel("Text to paste").inputValue();
+}
+
+async function download(page: Page, format: string, button: string) {
+  await page.getByRole("button", { name: format, exact: true }).click();
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button }).click()]);
+  return readFileSync(await file.path());
+}
+
+/** Hosts the zip, and follows its figure to the full page. */
+async function expectZipWorks(page: Page, site: Site) {
+  const files = unzipSync(await download(page, "Zip", "Download zip"));
+  for (const [name, bytes] of Object.entries(files)) site.write(`zip/${name}`, bytes);
+  await page.goto(await site.serve({}, "zip"));
+  await expect(page.locator("isr-lab figcaption")).toHaveText('A <cut> & "quoted" follower');
+  await page.goto((await page.getByRole("link", { name: "Open in isrlab" }).getAttribute("href"))!);
+  await page.getByRole("button", { name: "Embed" }).click();
+  expect(await snippet(page, "Element", /^<script/)).toMatch(/src="http.*\/isrlab\/isrlab\.js"/);
+}
+
+test("the element, the iframe and the fence work when pasted into another site", async ({ page, site, baseURL }) => {
+  await openDialog(page, "./");
+  await page.getByRole("checkbox", { name: "acks" }).check();
+  await page.getByRole("checkbox", { name: "start at 15s" }).check();
+  await page.getByRole("checkbox", { name: "autoplay" }).uncheck();
+  await expect(page.locator("dialog isr-lab .setting")).toHaveCount(2);
+  await screenshot(page, "embed-dialog");
+  await expectAccessible(page);
+
+  const element = await snippet(page, "Element", /^<script.*start="15s"/s);
+  expect(element).toContain(`src="${baseURL}isrlab/isrlab.js"`);
+  const frame = await snippet(page, "Iframe", /^<iframe/);
+  const fence = (await snippet(page, "Fence", /^```isrlab\n/)).replace(/```.*\n/g, "").replace(/&/g, "&amp;");
+  const block = `<pre><code class="language-isrlab">${fence.replace(/</g, "&lt;")}</code></pre>`;
+  site.write("index.html", document_(element + block + frame, `<script src="${baseURL}isrlab/fences.js"></script>`));
+  await page.setViewportSize({ width: 716, height: 3000 });
+  await page.goto(await site.serve());
+  const framed = page.frameLocator("iframe").locator("isr-lab");
+  for (const figure of [page.locator("isr-lab").nth(0), page.locator("isr-lab").nth(1), framed]) {
+    await expect(figure.locator("figcaption")).toHaveText('A <cut> & "quoted" follower');
+    await expect(figure.locator(".setting")).toHaveCount(2);
+    await expect(figure.locator(".clock")).toContainText("0:15.0");
+  }
+  expect(await framed.evaluate(() => document.documentElement.scrollHeight <= innerHeight)).toBe(true);
+});
+
+test("a scenario that would end the script element travels as a link", async ({ page, open }) => {
+  await openDialog(page, "./", `title </script><b>bold\n${CUT}`);
+  const figure = await open(await snippet(page, "Element", /^<script/), { head: "" });
+  await drawn(figure);
+  expect(await scenario(figure)).toContain("title </script><b>bold");
+});
+
+test("the pictures and the zip download", async ({ page, site }) => {
+  await openDialog(page, "./");
+  expect(String(await download(page, "SVG", "Download animation"))).toBe(isrlab(["svg", "-", "--width", "700"], TEXT));
+  expect(String(await download(page, "SVG", "Download still"))).toMatch(/^<svg(?!.*<animate)/s);
+  await expectZipWorks(page, site);
+});
+
+test.describe("the offline file, alone in a folder", () => {
+  const alone = (site: Site) => {
+    site.write("alone/lab.html", "");
+    copyFileSync(join(dist, "isrlab-offline.html"), join(site.folder, "alone/lab.html"));
+    return pathToFileURL(join(site.folder, "alone/lab.html")).href;
+  };
+
+  test("plays, and has its lessons and its worker", async ({ page, site }) => {
+    const address = alone(site);
+    await page.goto(address);
+    await expect(page.locator(".clock").first()).toContainText(/^0:0[1-9]/);
+    await page.goto(`${address}?view=lessons`);
+    await expect(page.getByText(/unclean/i).first()).toBeVisible();
+    await page.goto(`${address}?view=hunt`);
+  });
+
+  test("makes a zip that works", async ({ page, site }) => {
+    await openDialog(page, alone(site));
+    expect(await snippet(page, "Element", /^<script/)).toContain('src="isrlab/isrlab.js"');
+    await expectZipWorks(page, site);
+  });
+});

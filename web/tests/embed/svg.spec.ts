@@ -1,0 +1,50 @@
+// `isrlab svg` in a real browser: an animation shows, at each moment, what the still of that moment shows.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../build/paths.js";
+import { isrlab, screenshot } from "../harness";
+import { CUT, expect, test } from "./host";
+
+/** Every text in sight, with its place. Messages are left out: between frames they are interpolated. */
+function textsInSight() {
+  const picture = document.documentElement.getBoundingClientRect();
+  return [...document.querySelectorAll("text")]
+    .filter((text) => text.checkVisibility({ opacityProperty: true }) && !text.closest(".s-message, .s-now"))
+    .map((text) => ({ text: text.textContent!, box: text.getBoundingClientRect() }))
+    .filter(({ text, box }) => text && box.top >= 0 && box.bottom <= picture.height)
+    .map(({ text }) => text)
+    .sort();
+}
+
+test("an animation agrees with the stills", async ({ page, site }) => {
+  const opening = readFileSync(join(root, "scenes/opening.isr"), "utf8");
+  site.write("film.svg", isrlab(["svg", "-"], opening));
+  const url = await site.serve();
+  for (const at of [2, 14.5, 23, 36.5, 57, 70]) {
+    site.write("still.svg", isrlab(["svg", "-", "--at", `${at}s`], opening));
+    await page.goto(`${url}still.svg`);
+    const still = await page.evaluate(textsInSight);
+    expect(still.length).toBeGreaterThan(30);
+    await page.goto(`${url}film.svg`);
+    await page.evaluate((at) => {
+      const film = document.querySelector<SVGSVGElement>("svg.scene")!;
+      film.pauseAnimations();
+      film.setCurrentTime(at);
+    }, at);
+    await expect.poll(() => page.evaluate(textsInSight), `at ${at}s`).toEqual(still);
+  }
+});
+
+test("an animation plays inside an img, and markup in its text stays text", async ({ page, site, open }) => {
+  site.write("cut.svg", isrlab(["svg", "-"], `title </title><script>&\n${CUT}at 0s say <b>bold</b> ]]> &amp;\n`));
+  await open('<img src="cut.svg" alt="">', { head: "" });
+  const image = page.locator("img");
+  expect(await image.evaluate((it: HTMLImageElement) => it.naturalWidth)).toBe(760);
+  const first = await image.screenshot();
+  await expect.poll(async () => first.equals(await image.screenshot())).toBe(false);
+  await screenshot(image, "animated-svg");
+  await page.goto(`${page.url()}cut.svg`);
+  await expect(page.locator(".s-caption text", { hasText: "<b>bold</b> ]]> &amp;" })).toHaveCount(1);
+  await expect(page.locator("script, b")).toHaveCount(0);
+});
