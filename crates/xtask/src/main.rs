@@ -17,7 +17,7 @@ Usage: cargo xtask COMMAND
   build [--debug] [PART…]   Build the site into dist/. Parts: app, worker, embed, data (default: all)
   test [STEP…]              Run every check. Steps: fmt, clippy, scripts, python, rust, browser
   browser [ARGUMENT…]       Run Playwright on dist/ as it stands
-  bench                     Build, measure, and print the tables of docs/performance.md
+  bench [TABLE…]            Build, measure, and print docs/performance.md's tables: loading, playing, engine, growth
   setup                     Install every tool now
 
 Tools come from PATH, or are installed into .tools/. ISRLAB_RELEASES=off forbids downloads from GitHub.";
@@ -44,11 +44,11 @@ fn dispatch(arguments: &[&str]) -> Result {
         }
         ["test", steps @ ..] => check::run_steps(steps),
         ["browser", rest @ ..] => check::playwright(rest),
-        ["bench"] => {
+        ["bench", tables @ ..] => {
             Plan::parse(&[])?.build()?;
             tools::chromium()?;
             run("cargo", &["build", "--release", "--package", "isrlab-cli"])?;
-            run("node", &["web/bench/main.js"])
+            run("node", &[&["web/bench/main.js"], tables].concat())
         }
         ["setup"] => tools::everything(),
         [] | ["help" | "--help" | "-h"] => {

@@ -1,0 +1,89 @@
+// The engine's speed and memory: `isrlab run --json` natively, and `simulate` on the figure's wasm.
+
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { target } from "../build/paths.js";
+import { library } from "./library.js";
+import { BASE, HOUR, LARGE, scenario } from "./scenarios.js";
+import { median, repeat, row } from "./table.js";
+
+export async function engine() {
+  const [hour, large] = [await native(HOUR, 7), await native(LARGE, 3)];
+  const inWasm = await wasm(HOUR, 7);
+  return [
+    row("3 brokers, one partition, 10 records a second, one hour", HOUR.seconds / hour.seconds, "× real time", { least: 10_000 }),
+    row("The same in wasm", inWasm / hour.seconds, "× the native time", { most: 2 }),
+    row(
+      "30 brokers, 3,000 partitions, 1,000 records a second, a broker killed, 10 minutes",
+      LARGE.seconds / large.seconds,
+      "× real time",
+      { least: 100 },
+    ),
+    row("Its peak memory", large.megabytes, " MB", { most: 300 }),
+  ];
+}
+
+export async function growth() {
+  const base = await native(BASE, 5);
+  const rows = [];
+  for (const [name, key] of /** @type {const} */ ([["duration", "seconds"], ["rate", "rate"], ["partitions", "partitions"]])) {
+    const grown = await native({ ...BASE, [key]: BASE[key] * 10 }, 3);
+    rows.push(row(`Ten times the ${name}`, grown.seconds / base.seconds, "× the time", { most: 12 }));
+  }
+  for (const hours of [1, 10]) {
+    const idle = await native({ ...BASE, rate: 0, seconds: hours * 3600 }, 1);
+    rows.push(row(`Peak memory with no records, ${hours} h`, idle.megabytes, " MB"));
+  }
+  return rows;
+}
+
+/**
+ * The median CPU time and peak memory of the command.
+ * @param {import("./scenarios.js").Size} size
+ * @param {number} times
+ */
+async function native(size, times) {
+  // Node cannot ask for a child's usage. The shell gives its time to the millisecond, and time(1) its memory.
+  const script = `TIMEFORMAT='cpu %3U %3S'; time /usr/bin/time ${process.platform === "darwin" ? "-l" : "-v"} "$0" run - --json`;
+  const runs = await repeat(times, () => {
+    const { status, stdout, stderr } = spawnSync("bash", ["-c", script, join(target, "release/isrlab")], {
+      input: scenario(size),
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+      env: { ...process.env, LC_ALL: "C" },
+    });
+    if (status !== 0) throw new Error(`the benchmark needs bash, /usr/bin/time and a run that succeeds: ${stderr}`);
+    checkWork(JSON.parse(stdout), size);
+    const [, user, system] = /cpu (\S+) (\S+)/.exec(stderr) ?? [];
+    const [, kibibytes, bytes] = /resident set size \(kbytes\): (\d+)|(\d+) +maximum resident/.exec(stderr) ?? [];
+    return { seconds: Number(user) + Number(system), megabytes: Number(bytes ?? Number(kibibytes) * 1024) / 1e6 };
+  });
+  return { seconds: median(runs.map((run) => run.seconds)), megabytes: median(runs.map((run) => run.megabytes)) };
+}
+
+/**
+ * The median CPU seconds of a run, once V8 has optimised the code.
+ * @param {import("./scenarios.js").Size} size
+ * @param {number} times
+ */
+async function wasm(size, times) {
+  const { simulate } = await library();
+  const once = async () => {
+    const before = process.cpuUsage();
+    checkWork(await simulate(scenario(size)), size);
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 1e6;
+  };
+  await repeat(2, once);
+  return median(await repeat(times, once));
+}
+
+/**
+ * A run that replicated little would be quick, and prove nothing.
+ * @param {import("../embed/js/api").Report} report
+ * @param {import("./scenarios.js").Size} size
+ */
+function checkWork(report, { rate, seconds }) {
+  const acked = report.producers.app?.acked ?? 0;
+  if (acked < 0.99 * rate * seconds) throw new Error(`only ${acked} of ${rate * seconds} records were acknowledged`);
+}
