@@ -18,6 +18,17 @@ const WASM_FEATURES: [&str; 6] = [
     "--enable-sign-ext",
 ];
 
+/// Chosen for the size after gzip, which likes small functions, and similar ones side by side.
+const SHRINKING: [&str; 7] = [
+    "-Oz",
+    "--one-caller-inline-max-function-size=8",
+    "--low-memory-unused",
+    "--zero-filled-memory",
+    "--reorder-functions-by-name",
+    "--strip-debug",
+    "--strip-producers",
+];
+
 pub struct Plan<'a> {
     debug: bool,
     /// Empty for the whole site.
@@ -91,5 +102,5 @@ impl<'a> Plan<'a> {
 
 fn shrink(wasm: &str) -> Result {
     tools::wasm_opt()?;
-    run("wasm-opt", &[&[wasm, "-o", wasm, "-Oz", "--strip-debug", "--strip-producers"], &WASM_FEATURES[..]].concat())
+    run("wasm-opt", &[&[wasm, "-o", wasm], &SHRINKING[..], &WASM_FEATURES[..]].concat())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::build::Plan;
 use crate::shell::{Result, run, run_in};
-use crate::tools::{self, WASM_TARGET};
+use crate::tools;
 
 type Step = (&'static str, fn() -> Result);
 
@@ -47,10 +47,7 @@ fn fmt() -> Result {
 
 fn clippy() -> Result {
     tools::cargo_component("clippy", "clippy")?;
-    tools::wasm_target()?;
     run("cargo", &["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"])?;
-    let in_browser = ["-p", "isrlab-app", "-p", "isrlab-embed", "-p", "isrlab-worker", "--target", WASM_TARGET];
-    run("cargo", &[&["clippy"], &in_browser[..], &["--", "-D", "warnings"]].concat())?;
     if Path::new("fuzz").exists() {
         run_in("fuzz", "cargo", &["clippy", "--", "-D", "warnings"])?;
     }

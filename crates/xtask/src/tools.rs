@@ -46,7 +46,7 @@ pub fn node_packages() -> Result {
     Ok(())
 }
 
-pub fn wasm_target() -> Result {
+fn wasm_target() -> Result {
     let libraries = output("rustc", &["--print", "target-libdir", "--target", WASM_TARGET]);
     if libraries.is_some_and(|folder| Path::new(&folder).is_dir()) {
         return Ok(());
