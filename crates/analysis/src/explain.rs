@@ -81,7 +81,7 @@ fn passed_over(spec: &Spec, change: &PartitionChange, broker: BrokerIx) -> Strin
         Trigger::Registered { broker: gone, .. } if gone == broker => {
             "it has only just registered, and is still fenced".into()
         }
-        _ if !change.active.contains(&broker) && is_safe => "it would do, but it is fenced or shutting down".into(),
+        _ if !change.active.contains(&broker) && is_safe => "it is eligible, but fenced or shutting down".into(),
         _ if !change.active.contains(&broker) => "it is fenced or shutting down, and out of the ISR".into(),
         _ if change.new.leader.is_none() => unfit(spec, &change.new, broker),
         _ if is_safe || change.elected == Some(Elected::Unclean) => "it comes later in assignment order".into(),
@@ -122,7 +122,7 @@ fn shrink(spec: &Spec, change: &PartitionChange) -> Vec<String> {
     }
     if !change.new.elr.is_empty() {
         points.push(format!(
-            "the eligible leader replicas (ELR) are now {}: they hold every committed record, and may still lead.",
+            "the eligible leader replicas (ELR) are now {}: nothing commits without them, so they may still lead.",
             words::set(spec, &change.new.elr)
         ));
     }

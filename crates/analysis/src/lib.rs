@@ -5,14 +5,18 @@
 
 mod check;
 mod checkpoints;
+mod controls;
 mod cursor;
 mod explain;
+pub mod inspect;
 mod json;
 mod lanes;
 mod ledger;
+pub mod operate;
 mod probe;
 mod report;
 mod run;
+mod score;
 mod series;
 mod situation;
 mod stalls;
@@ -27,6 +31,7 @@ pub use lanes::{Lanes, Role, Span};
 pub use ledger::{Counts, Fate, Ledger, Record, RecordRef, Rejection, Totals};
 pub use report::{Outcome, Report};
 pub use run::{Run, Runner};
+pub use score::Score;
 pub use situation::{Answer, situation};
 pub use stalls::Stall;
 pub use story::{Beat, BeatKind, Source, Tone};

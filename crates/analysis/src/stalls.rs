@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use isrlab_engine::{
-    Belief, BrokerIx, Event, MILLISECOND, NEVER, Node, Offset, PartitionIx, Sim, Spec, Status, Time, Traffic,
+    Belief, BrokerIx, Event, Leading, MILLISECOND, NEVER, Node, Offset, PartitionIx, Sim, Spec, Status, Time, Traffic,
 };
 
 /// A leader had uncommitted records, and its high watermark had not moved for longer than replication takes.
@@ -116,8 +116,10 @@ impl Stalls {
 fn stall(sim: &Sim, partition: PartitionIx, since: Time, at: Time) -> Option<Stall> {
     let leader = sim.metadata().partition(partition).leader?;
     let replica = sim.replica(leader, partition).filter(|_| sim.status(Node::Broker(leader)) != Status::Paused)?;
-    let belief = replica.belief.filter(|belief| belief.leading.is_some())?;
-    let high_watermark = replica.log.high_watermark();
+    let (mut belief, high_watermark) = (replica.belief?, replica.log.high_watermark());
+    let Leading { waiting_for, followers, .. } = belief.leading.as_mut()?;
+    // A follower that is past the watermark is not what holds it.
+    waiting_for.retain(|awaited| followers.iter().any(|it| it.broker == *awaited && it.log_end <= high_watermark));
     let stall = Stall { at, since, until: NEVER, partition, leader, high_watermark, belief };
     (high_watermark < replica.log.end_offset()).then_some(stall)
 }

@@ -23,12 +23,18 @@ pub fn span(span: Time) -> String {
     let (span, seconds) = (span.max(0), (span + SECOND / 2) / SECOND);
     match span {
         0 => "0 s".into(),
-        ..MILLISECOND => format!("{span} µs"),
-        ..SECOND => format!("{} ms", span / MILLISECOND),
+        1..MILLISECOND => format!("{span} µs"),
+        MILLISECOND..SECOND => format!("{} ms", span / MILLISECOND),
         _ if seconds < 120 => format!("{}.{} s", (span + TENTH / 2) / SECOND, (span + TENTH / 2) / TENTH % 10),
         _ if seconds % 60 == 0 => format!("{} min", seconds / 60),
         _ => format!("{} min {} s", seconds / 60, seconds % 60),
     }
+}
+
+/// `12.0 s, over the 10 s`: the time between two moments as their clocks show them, against a limit that it exceeds.
+pub(crate) fn over(from: Time, to: Time, allowed: Time) -> String {
+    let shown = (to.div_euclid(TENTH) - from.div_euclid(TENTH)) * TENTH;
+    format!("{}, {}over the {}", span(shown), if shown <= allowed { "just " } else { "" }, limit(allowed))
 }
 
 /// A configured length of time: `10 s`.
@@ -66,9 +72,10 @@ pub fn error(error: ErrorCode) -> &'static str {
     }
 }
 
-/// The same words with a capital first.
+/// The same words with a capital first, unless they start with a setting such as `acks=all`.
 pub fn capital(mut text: String) -> String {
-    if let Some(first) = text.get_mut(..1) {
+    let is_setting = text.split(' ').next().is_some_and(|word| word.trim_end_matches('.').contains(['=', '.']));
+    if let Some(first) = text.get_mut(..1).filter(|_| !is_setting) {
         first.make_ascii_uppercase();
     }
     text
@@ -204,7 +211,7 @@ pub fn verdict(spec: &Spec, partition: PartitionIx) -> Verdict {
             "Keeps acknowledged writes with {} lost; past that, unclean election drops some.",
             count(spare, "broker")
         ),
-        spare => format!("Keeps every acknowledged write with {} lost.", count(spare, "broker")),
+        spare => format!("Keeps every acked write with {} lost.", count(spare, "broker")),
     };
     let tone = match (for_writes, for_data) {
         (None, _) | (_, 0) => Tone::Bad,

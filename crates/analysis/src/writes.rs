@@ -77,21 +77,28 @@ pub(crate) fn bouts(run: &Run, partition: PartitionIx) -> Vec<Bout> {
 /// Where several states hold at once, the worst shows.
 pub(crate) fn lane(run: &Run, partition: PartitionIx) -> Vec<Span<WriteState>> {
     let (spec, end) = (run.spec(), run.end());
-    let (mut flowing, mut doomed, mut late) = (Vec::new(), Vec::new(), Vec::new());
-    let mut latest = vec![None; spec.producers.len()];
+    let [mut flowing, mut doomed, mut late, mut draining] = [const { Vec::new() }; 4];
+    let mut latest = vec![0; spec.producers.len()];
     for (name, record) in run.ledger.records_in(partition) {
         let producer = name.producer;
         let due = record.sent + patience(spec) + spec.producers[producer.index()].config.linger;
-        let previous = latest[producer.index()].replace(record.sent);
-        let from = previous.filter(|previous| record.sent - previous <= rhythm(spec, producer)).unwrap_or(record.sent);
+        let previous = std::mem::replace(&mut latest[producer.index()], record.sent);
+        let is_steady = spec.producers[producer.index()].rate.0 > 0 || previous > 0;
+        let from = if is_steady && record.sent - previous <= rhythm(spec, producer) { previous } else { record.sent };
         cover(&mut flowing, from, record.settled.min(due).max(record.sent + SECOND));
         if record.settled > due {
-            cover(&mut late, due, record.settled);
+            // It shows as waiting from when its answer should have come.
+            cover(&mut late, record.sent + 4 * spec.latency, record.settled);
+            if record.fate == Fate::Acked {
+                cover(&mut draining, record.settled, record.settled + SECOND + 2 * spec.latency);
+            }
         } else if record.fate == Fate::Failed {
             cover(&mut doomed, record.sent, record.settled);
         }
     }
     let mut layers = vec![(WriteState::Acked, flowing), (WriteState::Waiting, doomed), (WriteState::Waiting, late)];
+    // A backlog that is being acknowledged is no longer stuck.
+    layers.push((WriteState::Acked, draining));
     layers.extend(
         bouts(run, partition).iter().map(|bout| (WriteState::Rejected(bout.error), vec![(bout.from, bout.to)])),
     );
@@ -146,4 +153,26 @@ pub(crate) fn lost(run: &Run, partition: PartitionIx) -> Vec<Span<()>> {
         }
     }
     spans
+}
+
+/// Each gap between acknowledgements, or after the last, that is longer than the producer's rhythm and in which
+/// writes were in trouble.
+pub(crate) fn outages(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {
+    let lane = lane(run, partition);
+    let mut troubles =
+        lane.iter().filter(|span| !matches!(span.value, WriteState::Idle | WriteState::Acked)).peekable();
+    let (mut outages, mut since) = (Vec::new(), 0);
+    let Some((first, _)) = run.ledger.records_in(partition).next().filter(|_| troubles.peek().is_some()) else {
+        return outages;
+    };
+    for (at, producer) in acks(run, partition).into_iter().chain([(run.end(), first.producer)]) {
+        while troubles.next_if(|span| span.to <= since).is_some() {}
+        if let Some(trouble) = troubles.peek().filter(|span| span.from < at) {
+            // An idle producer has no outage until it writes again.
+            let from = since.max(trouble.from - patience(run.spec()) - rhythm(run.spec(), producer));
+            outages.extend((at - from > rhythm(run.spec(), producer)).then_some((from, at)));
+        }
+        since = at;
+    }
+    outages
 }

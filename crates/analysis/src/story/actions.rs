@@ -24,12 +24,16 @@ impl<'a> Teller<'a> {
             Action::Slow(_, rate) => self.tell_slow(rate, &acted_on),
             Action::Cut(..) => self.tell_cut(a, b),
             Action::Heal(..) => {
-                let headline = format!("the network between {} is back.", self.sides(a, b));
+                let headline = self.sides(a, "can reach", b) + " again.";
                 self.tell_heal(headline, &|harm| matches!(harm, Harm::Cut(one, other) if joins((one, other), a, b)));
             }
             Action::HealAll => self.tell_heal("the network heals.".into(), &|harm| matches!(harm, Harm::Cut(..))),
             Action::Delay(.., delay) => {
-                let headline = format!("messages between {} now take {}.", self.sides(a, b), words::limit(delay));
+                let headline = format!(
+                    "messages from {} and back now take {} each way.",
+                    self.sides(a, "to", b),
+                    words::limit(delay)
+                );
                 if delay > self.spec.latency {
                     let detail = format!("a request and its answer take {}.", words::limit(2 * delay));
                     let beat = self.say(BeatKind::Fault, Tone::Warn, None, headline, detail);
@@ -120,18 +124,21 @@ impl<'a> Teller<'a> {
         } else {
             "packets vanish in silence, and neither side is told."
         };
-        let headline = format!("the network between {} is cut.", self.sides(a, b));
+        let headline = match (a, b) {
+            ([_], [_]) => format!("the network between {} is cut.", self.sides(a, "and", b)),
+            _ => self.sides(a, agree(a.len(), "is cut off from", "are cut off from"), b) + ".",
+        };
         let beat = self.say(BeatKind::Fault, Tone::Warn, None, headline, detail.into());
         self.faults.add(Harm::Cut(a, b), beat);
     }
 
-    fn sides(&self, a: &[Node], b: &[Node]) -> String {
+    fn sides(&self, a: &[Node], between: &str, b: &[Node]) -> String {
         let spec = self.spec;
         let own_hosts = spec.voters.iter().filter(|voter| voter.on.is_none()).count();
         let hosts = spec.brokers.len() + own_hosts + spec.producers.len() + spec.consumers.len();
         let is_rest = b.len() > 2 && a.len() + b.len() == hosts;
         format!(
-            "{} and {}",
+            "{} {between} {}",
             words::nodes(spec, a),
             if is_rest { "everyone else".into() } else { words::nodes(spec, b) }
         )

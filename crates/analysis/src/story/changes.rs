@@ -97,13 +97,8 @@ impl<'a> Teller<'a> {
         let (broker, since, reason) = match trigger {
             Trigger::Fenced(broker) => {
                 let heard = self.last_heartbeats.iter().find(|it| it.0 == broker).map_or(0, |it| it.1);
-                let (silence, session) =
-                    (words::span(self.now - heard), words::limit(self.spec.cluster.broker_session_timeout));
-                (
-                    broker,
-                    heard,
-                    format!("sent no heartbeat for {silence}, over the {session} session timeout, so it is fenced"),
-                )
+                let silence = words::over(heard, self.now, self.spec.cluster.broker_session_timeout);
+                (broker, heard, format!("sent no heartbeat for {silence} session timeout, so it is fenced"))
             }
             Trigger::ControlledShutdown(broker) => (broker, 0, "is shutting down, and has told the controller".into()),
             Trigger::Registered { broker, .. } => {
@@ -137,7 +132,7 @@ impl<'a> Teller<'a> {
     fn lag(&self, at: Time, shrink: &Shrink) -> (String, Option<usize>) {
         let Some(worst) = shrink.laggards.iter().min_by_key(|it| it.last_caught_up) else { return Default::default() };
         let (name, cluster, since) = (self.broker(worst.broker), &self.spec.cluster, worst.last_caught_up);
-        let (check, limit) = (clock(at), words::limit(cluster.replica_lag_time_max));
+        let check = clock(at);
         let behind = shrink.log_end - worst.log_end;
         let detail = match cluster.replica_lag_max_messages {
             Some(most) if behind as u64 > most => {
@@ -150,9 +145,9 @@ impl<'a> Teller<'a> {
                 format!("the check at {check} found that {name} had never caught up with this leader.")
             }
             _ => format!(
-                "{name} last caught up at {}; the leader's check at {check} found {}, over the {limit} limit.",
+                "{name} last caught up at {}; the leader's check at {check} found {} limit.",
                 clock(since),
-                words::span(at - since)
+                words::over(since, at, cluster.replica_lag_time_max)
             ),
         };
         let fault = self.faults.behind(Node::Broker(worst.broker), &[Node::Broker(shrink.leader)], since);
@@ -186,7 +181,7 @@ impl<'a> Teller<'a> {
             _ => None,
         });
         let detail = watermark.map_or(String::new(), |offset| {
-            format!("its fetch reached the high watermark, offset {offset}, so it holds every committed record.")
+            format!("its fetch reached the leader's high watermark, offset {offset}, which is all that joining takes.")
         });
         let cause = self.repair_of(joined[0]).or(self.latest(&[BeatKind::Election, BeatKind::Shrink]));
         self.say(BeatKind::Expand, Tone::Good, cause, headline, detail);
@@ -211,12 +206,12 @@ impl<'a> Teller<'a> {
             Elected::FromIsr => (Tone::Info, "", "is the first live replica in the ISR"),
             Elected::Preferred => (Tone::Info, "", "is the preferred replica, the first assigned, and is in the ISR"),
             Elected::FromElr => {
-                (Tone::Info, "", "is an eligible leader replica (ELR): it holds every committed record")
+                (Tone::Info, "", "is an eligible leader replica (ELR): nothing has been committed without it")
             }
             Elected::LastKnownLeader => (
                 Tone::Warn,
                 "unclean election: ",
-                "led last, and no replica is known to be complete, so it is taken on trust",
+                "led last and no replica is known to be complete, so it is taken even with unclean election off",
             ),
             Elected::Unclean => (Tone::Bad, "unclean election: ", "was not in the ISR: whatever it lacks is given up"),
         };

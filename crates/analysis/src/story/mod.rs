@@ -74,6 +74,7 @@ impl Run {
     pub fn story(&self, partition: PartitionIx) -> Vec<Beat> {
         let mut teller = Teller::new(self, partition);
         teller.open();
+        teller.note_isr_size(Some(0));
         let mut happenings =
             by_time(records::happenings(self, partition), |happening| happening.0).into_iter().peekable();
         for (index, (at, event)) in self.events.iter().enumerate() {

@@ -6,7 +6,7 @@ use super::{BeatKind, Source, Teller, Tone};
 use crate::lanes::roles;
 use crate::words::{self, agree, clock};
 use crate::writes::{self, Bout};
-use crate::{RecordRef, Role, Run, Stall, WriteState};
+use crate::{RecordRef, Role, Run, Stall};
 
 /// A repeat within this time is the same trouble, and is not told again.
 const QUIET: Time = 15 * SECOND;
@@ -45,31 +45,24 @@ pub(super) fn happenings(run: &Run, partition: PartitionIx) -> Vec<(Time, Happen
         }
     }
     resumptions(run, partition, &mut found);
-    losses(run, partition, &mut found);
+
     for &broker in &run.spec().partitions[partition.index()].replicas {
         let spells = roles(run, partition, broker).into_iter().filter(|span| span.value == Role::Zombie);
         found.extend(spells.map(|span| (span.from, Happening::Zombie(broker))));
     }
+    losses(run, partition, &mut found);
     found
 }
 
-/// The first acknowledgement after each stretch without any that a reader would have noticed.
+/// The first acknowledgement after each outage.
 fn resumptions(run: &Run, partition: PartitionIx, found: &mut Vec<(Time, Happening)>) {
-    let troubles = writes::lane(run, partition);
-    let mut troubles =
-        troubles.iter().filter(|span| !matches!(span.value, WriteState::Idle | WriteState::Acked)).peekable();
-    if troubles.peek().is_none() {
-        return;
-    }
-    let (mut since, mut told) = (0, -QUIET);
-    for (at, producer) in writes::acks(run, partition) {
-        while troubles.next_if(|span| span.to <= since).is_some() {}
-        let was_troubled = troubles.peek().is_some_and(|span| span.from < at);
-        if was_troubled && at - since > 2 * writes::rhythm(run.spec(), producer) && since - told >= QUIET / 3 {
+    let mut previous_end = -QUIET;
+    for (since, at) in writes::outages(run, partition).into_iter().filter(|&(_, at)| at < run.end()) {
+        // A trickle of acknowledgements is one trouble, not many recoveries.
+        if since > previous_end || at - since > QUIET {
             found.push((at, Happening::Resumed(since)));
-            told = at;
         }
-        since = at;
+        previous_end = at;
     }
 }
 
@@ -92,6 +85,7 @@ impl Teller<'_> {
         let stall = &self.run.stalls[index];
         let Some(leading) = &stall.belief.leading else { return };
         let (detail, cause) = match leading.waiting_for[..] {
+            [] if !leading.frozen => return,
             [first, ..] if !leading.frozen => {
                 let (names, count) = (words::brokers(self.spec, &leading.waiting_for), leading.waiting_for.len());
                 let standing = match leading.waiting_for.iter().all(|it| stall.belief.isr.contains(it)) {
@@ -182,8 +176,9 @@ impl Teller<'_> {
     }
 
     pub(super) fn tell_resumed(&mut self, since: Time) {
+        let change = self.latest(&[BeatKind::Expand, BeatKind::Shrink, BeatKind::Election]);
         let cause =
-            self.latest(&[BeatKind::Expand, BeatKind::Shrink, BeatKind::Election, BeatKind::Repair, BeatKind::Action]);
+            change.filter(|&beat| self.beats[beat].at > since).or(self.latest(&[BeatKind::Repair, BeatKind::Action]));
         let detail = format!("the producer had no acknowledgement for {}.", words::span(self.now - since));
         self.say(BeatKind::Resumed, Tone::Good, cause, "writes are acknowledged again.".into(), detail);
     }
@@ -205,7 +200,7 @@ impl Teller<'_> {
             Acks::Zero => "With acks=0 the producer counts a record as delivered once it is sent.".into(),
             Acks::One if by_election => format!("With acks=1 only the old leader had {them}."),
             _ if by_election => format!("The new leader's log does not have {them}."),
-            _ => "No copy outlasts this fault.".into(),
+            _ => format!("The leader's copy is gone, and no replica that has {them} leads again."),
         };
         let read = loss.records.iter().filter(|&&name| ledger.readers_of(name).next().is_some()).count();
         let read = if read > 0 {

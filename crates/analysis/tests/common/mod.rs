@@ -1,0 +1,44 @@
+// Each test binary uses a part of this.
+#![allow(dead_code)]
+
+use std::rc::Rc;
+
+use isrlab_analysis::{Beat, BeatKind, Run};
+use isrlab_engine::PartitionIx;
+
+pub const P0: PartitionIx = PartitionIx(0);
+
+/// A follower is cut off and dropped for lag, then another stops.
+pub const TOO_FEW: &str = "duration 60s\nset replica.lag.time.max.ms=10s\n\
+    topic orders replicas=1,2,3 min.insync.replicas=2\nproducer app retries=0\nconsumer reader\n\
+    at 8s cut 1 3\nat 27s stop 2\n";
+
+/// The leader takes writes alone, dies, and a stale replica is elected.
+pub const UNCLEAN: &str = "duration 70s\ntopic orders replicas=1,2 unclean.leader.election.enable=true\n\
+    producer app\nconsumer reader\nat 5s stop 2\nat 15s kill 1\nat 30s start 2\nat 50s start 1\n";
+
+pub fn run(text: &str) -> Run {
+    Run::new(Rc::new(isrlab_scenario::parse(text).unwrap()))
+}
+
+pub fn first(story: &[Beat], kind: BeatKind) -> &Beat {
+    story.iter().find(|beat| beat.kind == kind).unwrap_or_else(|| panic!("no {kind:?} in {story:#?}"))
+}
+
+/// The project's scenes and lessons, and every scenario that real Kafka has played.
+pub fn corpus() -> Vec<(String, Run)> {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let (mut folders, mut runs) =
+        (["scenes", "lessons", "conformance/recordings"].map(|it| root.join(it)).to_vec(), Vec::new());
+    while let Some(folder) = folders.pop() {
+        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "isr") {
+                runs.push((path.display().to_string(), run(&std::fs::read_to_string(&path).unwrap())));
+            }
+        }
+    }
+    assert!(runs.len() > 50);
+    runs
+}
