@@ -92,7 +92,7 @@ pub fn use_new_lab() -> Lab {
             }
         }
     });
-    let watched = state.view == crate::registry::SANDBOX && state.bad_link.is_none();
+    let watched = matches!(state.view, crate::registry::SANDBOX | "compare") && state.bad_link.is_none();
     use_effect_with((player.clone(), watched), |(player, watched)| player.set_visible(*watched));
     Lab { state, focus, progress: computed.progress, player, dispatcher: reducer.dispatcher() }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod browser;
 mod cluster;
+mod compare;
 mod dialog;
 mod embed;
 mod hunt;
@@ -12,6 +13,7 @@ mod registry;
 mod sandbox;
 mod shell;
 mod state;
+mod tabs;
 mod worker;
 
 fn main() {

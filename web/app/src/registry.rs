@@ -2,6 +2,8 @@
 
 use yew::prelude::*;
 
+use crate::tabs;
+
 pub struct Entry {
     /// A view's id is its address, `?view=ID`, and so must not change.
     pub id: &'static str,
@@ -16,6 +18,7 @@ pub const VIEWS: &[Entry] = &[
     // The first is the one that the page opens with.
     Entry { id: SANDBOX, label: "Sandbox", render: || html! { <crate::sandbox::Sandbox /> } },
     Entry { id: "lessons", label: "Lessons", render: || html! { <crate::lessons::Lessons /> } },
+    Entry { id: "compare", label: "Compare", render: || html! { <crate::compare::Compare /> } },
     Entry { id: "cluster", label: "My cluster", render: || html! { <crate::cluster::MyCluster /> } },
     Entry { id: "hunt", label: "Hunt", render: || html! { <crate::hunt::Hunt /> } },
 ];
@@ -23,6 +26,11 @@ pub const VIEWS: &[Entry] = &[
 /// The tabs of the sandbox's panel.
 pub const TABS: &[Entry] = &[
     // Selecting a beat opens `why`; selecting anything else opens `inspect`.
+    Entry { id: "why", label: "Why", render: || tabs::with_run(|props| html! { <tabs::Why ..props /> }) },
+    Entry { id: "events", label: "Events", render: || tabs::with_run(|props| html! { <tabs::Events ..props /> }) },
+    Entry { id: "inspect", label: "Inspect", render: || tabs::with_run(|props| html! { <tabs::Inspect ..props /> }) },
+    Entry { id: "metrics", label: "Metrics", render: || tabs::with_run(|props| html! { <tabs::Metrics ..props /> }) },
+    Entry { id: "shell", label: "Shell", render: || tabs::with_run(|props| html! { <tabs::Terminal ..props /> }) },
     Entry { id: "scenario", label: "Scenario", render: || html! { <crate::sandbox::Editor /> } },
 ];
 

@@ -1,0 +1,103 @@
+//! Kafka's metrics under their real names, on the timeline's clock.
+
+use isrlab_analysis::operate::{ALERT_AFTER, under_replicated};
+use isrlab_analysis::{Run, words};
+use isrlab_engine::{Metric, Time};
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::{Props, text, use_now};
+
+const WIDTH: Time = 1000;
+const HEIGHT: u64 = 100;
+
+/// What a metric counts, and what it misses.
+fn meaning(metric: Metric) -> &'static str {
+    match metric {
+        Metric::UnderReplicatedPartitions => {
+            "ISR smaller than the assignment. Only leaders report, so an offline partition is not counted."
+        }
+        Metric::UnderMinIsrPartitionCount => "ISR below min.insync.replicas. An offline partition is not counted.",
+        Metric::AtMinIsrPartitionCount => "One more loss, and acks=all is refused.",
+        Metric::OfflinePartitionsCount => "No leader. A dead leader is not counted until it is fenced.",
+        Metric::IsrShrinksPerSec => "Its Count since each start. Shrinks by fencing or shutdown are missed.",
+        Metric::IsrExpandsPerSec => "Its Count since each start.",
+        Metric::UncleanLeaderElectionsPerSec => "Its Count. The last known leader's return is one too.",
+        Metric::ElectionFromEligibleLeaderReplicasPerSec => "Its Count: leaders taken from the ELR.",
+        Metric::FailedIsrUpdatesPerSec => "Its Count: proposals that were refused.",
+        Metric::FailedProduceRequestsPerSec => "Its Count. Timeouts are missed.",
+        Metric::MaxLag => "Records behind the high watermark, as followers see it. It freezes on one that is cut off.",
+    }
+}
+
+fn x(run: &Run, at: Time) -> Time {
+    at * WIDTH / run.end().max(1)
+}
+
+/// A metric's steps as a path, and its highest value.
+fn curve(run: &Run, metric: Metric) -> (AttrValue, u64) {
+    let top = run.scrapes.iter().map(|(_, metrics)| metrics[metric]).max().unwrap_or(0);
+    let (mut path, mut last) = (format!("M0 {HEIGHT}"), HEIGHT);
+    for (at, metrics) in &run.scrapes {
+        let y = HEIGHT - metrics[metric] * HEIGHT / top.max(1);
+        if std::mem::replace(&mut last, y) != y {
+            path += &format!("H{}V{y}", x(run, *at));
+        }
+    }
+    (format!("{path}H{WIDTH}V{HEIGHT}").into(), top)
+}
+
+#[component]
+pub fn Metrics(Props { lab, focus }: &Props) -> Html {
+    let (now, run) = (use_now(&lab.player), &focus.run);
+    let curves = use_memo(focus.clone(), |focus| Metric::ALL.map(|metric| curve(&focus.run, metric)));
+    let scraped =
+        run.scrapes[..run.scrapes.partition_point(|(at, _)| *at <= now)].last().map(|last| last.1).unwrap_or_default();
+    let player = lab.player.clone();
+    let onclick = Callback::from(move |event: MouseEvent| {
+        let width = event.target_unchecked_into::<Element>().client_width().max(1);
+        player.seek(player.end() * Time::from(event.offset_x()) / Time::from(width));
+    });
+    let chart = |(metric, (path, top)): (Metric, &(AttrValue, u64))| {
+        html! {
+            <div class={if *top > 0 { "metric warn" } else { "metric plain" }} data-metric={metric.name()} title={meaning(metric)}>
+                <span class="mono">{ metric.name() }</span><b>{ words::number(scraped[metric]) }</b>
+                if *top > 0 {
+                    <div class="spark" onclick={&onclick}>
+                        <svg viewBox="0 0 1000 100" preserveAspectRatio="none" role="img" aria-label={format!("From 0 to {top} in this run")}>
+                            <path d={path} /><path class="now" d={format!("M{} -10V110", x(run, now))} />
+                        </svg>
+                    </div>
+                    { text("muted", format!("Peak {}. {}", words::number(*top), meaning(metric))) }
+                }
+            </div>
+        }
+    };
+    html! {
+        <div class="tab metrics">
+            { alert(run, now) }
+            { Metric::ALL.into_iter().zip(curves.iter()).map(chart).collect::<Html>() }
+        </div>
+    }
+}
+
+fn alert(run: &Run, now: Time) -> Html {
+    let stretches = under_replicated(run);
+    let (class, state) = match stretches.iter().find(|(from, to)| (*from..*to).contains(&now)) {
+        Some((from, _)) if now - from >= ALERT_AFTER => {
+            ("note bad alert", format!("firing since {}", words::clock(from + ALERT_AFTER)))
+        }
+        Some((from, _)) => ("note warn alert", format!("pending since {}", words::clock(*from))),
+        None => ("note plain alert", "quiet".into()),
+    };
+    let fires =
+        stretches.iter().map(|(from, to)| (from + ALERT_AFTER, *to)).find(|&(at, to)| at < to && at <= run.end());
+    let outlook = fires
+        .map_or("It never fires in this run.".into(), |(at, _)| format!("It first fires at {}.", words::clock(at)));
+    html! {
+        <div {class}>
+            <b>{ format!("Alert: {state}") }</b>
+            { text("", format!("UnderReplicatedPartitions above 0 for 5 min. {outlook}")) }
+        </div>
+    }
+}
