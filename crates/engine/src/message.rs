@@ -202,7 +202,10 @@ pub struct FetchRequest {
     pub min_bytes: u64,
     pub max_bytes: u64,
     pub partition_max_bytes: u64,
-    pub partitions: Vec<FetchPartition>,
+    /// Everything in the fetch session, though on the wire an incremental request names only what has changed.
+    pub partitions: Rc<Vec<FetchPartition>>,
+    /// It lists the same partitions, in the same order and leader epochs, as the last request of this fetcher.
+    pub incremental: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Serving reads: fetches from followers and consumers, and offset look-ups.
 
 use std::cmp::Ordering;
+use std::mem::take;
 
 use super::Broker;
 use super::sessions::{Parked, Served};
@@ -10,27 +11,41 @@ use crate::log::Log;
 use crate::message::{ErrorCode, FetchOutcome, FetchPartition, FetchRequest, FetchResult, LogBatch, Response};
 
 impl Broker {
-    pub(super) fn serve_fetch(&mut self, ctx: &mut Ctx, request: FetchRequest) -> Served {
+    pub(super) fn serve_fetch(&mut self, ctx: &mut Ctx, session: usize, request: FetchRequest) -> Served {
+        self.continue_fetch_session(ctx.now, session, &request);
         // Read first: an immediate response carries the watermark from before this fetch was counted.
-        let response = self.can_answer_fetch(&request).then(|| self.read_for_fetch(ctx, &request));
+        let response = self.can_answer_fetch(session, &request).then(|| self.read_for_fetch(ctx, session, &request));
         if let Some((follower, broker_epoch)) = request.replica {
-            for wanted in &request.partitions {
+            // The retired rule reads a silent follower's clocks even when it lacks nothing.
+            let may_skip = ctx.spec.cluster.replica_lag_max_messages.is_none();
+            let (conn, mut active) = (self.sessions[session].conn, take(&mut self.sessions[session].fetch.active));
+            active.retain(|&mut position| {
+                let wanted = &request.partitions[position as usize];
                 // A request that can wait has no refused partition.
-                if (response.is_none() || self.admit(wanted).is_ok())
-                    && let Some(slot) = self.disk.slot(wanted.partition)
-                {
-                    self.note_follower_fetch(ctx, slot, follower, broker_epoch, wanted.fetch_offset);
-                }
-            }
+                let is_admitted = response.is_none() || self.admit(wanted).is_ok();
+                let Some(slot) = self.disk.slot(wanted.partition).filter(|_| is_admitted) else { return true };
+                self.note_follower_fetch(ctx, slot, follower, broker_epoch, wanted.fetch_offset);
+                !(may_skip && self.quieten(slot, follower, wanted, (conn, position)))
+            });
+            self.sessions[session].fetch.active = active;
         }
         let wait = request.max_wait;
         response.map_or_else(|| Served::Park(Parked::Fetch(request), wait), Served::Answer)
     }
 
+    /// Those that are not quiet in the fetch session.
+    fn active_partitions<'a>(
+        &'a self,
+        session: usize,
+        request: &'a FetchRequest,
+    ) -> impl Iterator<Item = &'a FetchPartition> {
+        self.sessions[session].fetch.active.iter().map(|&position| &request.partitions[position as usize])
+    }
+
     /// Whether there is enough data, or bad news. For a follower, a risen watermark alone is neither.
-    pub(super) fn can_answer_fetch(&self, request: &FetchRequest) -> bool {
+    pub(super) fn can_answer_fetch(&self, session: usize, request: &FetchRequest) -> bool {
         let mut missing = request.min_bytes.max(1);
-        request.partitions.iter().any(|wanted| {
+        self.active_partitions(session, request).any(|wanted| {
             let Ok(log) = self.admit(wanted) else { return true };
             readable(log, request, wanted).any(|stored| {
                 missing = missing.saturating_sub(stored.batch.bytes.into());
@@ -39,7 +54,7 @@ impl Broker {
         })
     }
 
-    pub(super) fn read_for_fetch(&self, ctx: &Ctx, request: &FetchRequest) -> Response {
+    pub(super) fn read_for_fetch(&self, ctx: &Ctx, session: usize, request: &FetchRequest) -> Response {
         let mut total = 0;
         let mut read = |wanted: &FetchPartition| match self.admit(wanted) {
             Ok(log) => {
@@ -70,7 +85,7 @@ impl Broker {
             let FetchPartition { partition, fetch_offset, current_leader_epoch, .. } = *wanted;
             read(wanted).map(|outcome| FetchResult { partition, fetch_offset, current_leader_epoch, outcome })
         };
-        Response::Fetch(request.partitions.iter().filter_map(result).collect())
+        Response::Fetch(self.active_partitions(session, request).filter_map(result).collect())
     }
 
     /// The log, if the fetcher has the right leader and its own log is a prefix of this one.

@@ -9,10 +9,12 @@ use crate::image::Image;
 use crate::message::{EpochEnd, ErrorCode, FetchOutcome, FetchResult};
 
 /// A replica's place in a fetcher.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Following {
     pub leader: BrokerIx,
     pub number: u16,
+    /// In the list that the fetcher asks for, unless it is paused.
+    pub position: usize,
     /// Set by an error, and until the next good response.
     pub paused_until: Option<Time>,
     /// The leader's watermark and log start as last heard.
@@ -24,7 +26,7 @@ pub(super) struct Following {
 impl Following {
     pub fn new(image: &Image, partition: PartitionIx, leader: BrokerIx) -> Self {
         let number = (partition.0 % image.configs.replica_fetchers.max(1)) as u16;
-        Self { leader, number, paused_until: None, known: (0, 0), lag: 0 }
+        Self { leader, number, position: 0, paused_until: None, known: (0, 0), lag: 0 }
     }
 
     pub fn pause(&mut self, ctx: &Ctx) {
@@ -33,9 +35,8 @@ impl Following {
 }
 
 impl Broker {
-    pub(super) fn handle_fetch_result(&mut self, ctx: &mut Ctx, leader: BrokerIx, result: FetchResult) {
+    pub(super) fn handle_fetch_result(&mut self, ctx: &mut Ctx, leader: BrokerIx, slot: usize, result: FetchResult) {
         let (broker, partition) = (self.id, result.partition);
-        let Some(slot) = self.disk.slot(partition) else { return };
         let (replica, log) = (&mut self.replicas[slot], &mut self.disk.logs[slot]);
         let Role::Follower(following) = &mut replica.role else { return };
         if (result.current_leader_epoch, result.fetch_offset) != (replica.state.leader_epoch, log.end_offset()) {

@@ -23,7 +23,7 @@ impl Broker {
             min_isr: replica.min_isr,
             leading: replica.leadership().map(|leadership| Leading {
                 proposed_isr: leadership.proposed_isr.clone(),
-                followers: leadership.followers.iter().map(|follower| follower.seen).collect(),
+                followers: leadership.followers.iter().map(|follower| self.seen(follower)).collect(),
                 next_isr_check: self.isr.next_check,
                 waiting_for: self.awaited_followers(spec, now, slot).map(|follower| follower.broker).collect(),
                 frozen: replica.is_watermark_frozen(spec),

@@ -75,6 +75,8 @@ impl Broker {
         broker_epoch: Epoch,
         offset: Offset,
     ) {
+        // It may have been quiet on an earlier connection that the leader still believes open.
+        self.end_quiet(slot, |known| known.seen.broker == follower);
         let (replica, log) = (&mut self.replicas[slot], &self.disk.logs[slot]);
         let Role::Leader(leadership) = &mut replica.role else { return };
         let Some(progress) = leadership.followers.iter_mut().find(|f| f.seen.broker == follower) else { return };
@@ -168,6 +170,7 @@ impl Broker {
                     partition_epoch,
                     under_min_isr: replica.is_under_min_isr(),
                 });
+                self.stir(slot);
                 self.advance_watermark(ctx, slot);
             }
             Err(error) => {

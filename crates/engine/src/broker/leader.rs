@@ -1,6 +1,7 @@
 //! What a leader knows of its followers, and the high watermark that follows from it.
 
 use super::Broker;
+use super::fetch_session::Quiet;
 use super::produce::ProducerState;
 use super::roles::{Replica, Role};
 use crate::config::ClusterConfig;
@@ -29,6 +30,8 @@ pub(super) struct Progress {
     leader_end_at_last_fetch: Offset,
     /// From its last fetch.
     pub broker_epoch: Option<Epoch>,
+    /// While set, the times in `seen` are stale; see `Broker::seen`.
+    pub quiet: Option<Quiet>,
 }
 
 impl Leadership {
@@ -53,6 +56,7 @@ impl Leadership {
                 },
                 leader_end_at_last_fetch: kept.map_or(-1, |_| log_end),
                 broker_epoch: kept.and_then(|f| f.broker_epoch),
+                quiet: None,
             }
         };
         let followers =
@@ -147,7 +151,7 @@ impl Broker {
             self.awaited_followers(ctx.spec, ctx.now, slot).fold(log.end_offset(), |low, f| low.min(f.log_end));
         if high_watermark > log.high_watermark() {
             self.disk.logs[slot].set_high_watermark(high_watermark);
-            self.stirred.push(slot);
+            self.stir(slot);
             ctx.traffic(|| Traffic::Committed {
                 leader: self.id,
                 partition: self.disk.partitions[slot],

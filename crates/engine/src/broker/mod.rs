@@ -2,6 +2,7 @@
 
 mod disk;
 mod fetch;
+mod fetch_session;
 mod fetcher;
 mod follower;
 mod inspect;

@@ -129,7 +129,7 @@ impl Broker {
         let base_offset = stored.base_offset;
         ctx.traffic(|| Traffic::Appended { broker: self.id, partition, batch: stored.clone(), as_leader: true });
         log.append(stored, ctx.now, &replica.config);
-        self.stirred.push(slot);
+        self.stir(slot);
         self.advance_watermark(ctx, slot);
         Ok(base_offset)
     }
@@ -169,6 +169,7 @@ impl Broker {
         let log = &mut self.disk.logs[slot];
         log.delete_before(log.high_watermark());
         ctx.emit(Event::RecordsDeleted { broker: self.id, partition, log_start: log.start_offset() });
+        self.stir(slot);
         true
     }
 }

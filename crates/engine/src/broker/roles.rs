@@ -145,6 +145,7 @@ impl Broker {
     /// Returns whether the replica took up a new role.
     fn apply_partition(&mut self, ctx: &mut Ctx, image: &Image, slot: usize, state: &PartitionState) -> bool {
         let partition = self.disk.partitions[slot];
+        self.stir(slot);
         let new_epoch = state.leader_epoch > self.replicas[slot].state.leader_epoch;
         let leaving = self.lifecycle.phase > Phase::Serving && !state.isr.contains(&self.id);
         self.replicas[slot].state = state.clone();
@@ -170,7 +171,6 @@ impl Broker {
             leadership.proposed_isr = None;
             self.advance_watermark(ctx, slot);
         }
-        self.stirred.push(slot);
         new_epoch || leaving
     }
 }

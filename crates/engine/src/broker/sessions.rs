@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Broker;
+use super::fetch_session::FetchSession;
 use super::produce::AwaitedWrite;
 use crate::agenda::Timer;
 use crate::ctx::{Alarm, Ctx, TICK};
@@ -12,7 +13,8 @@ use crate::net::{ConnId, Side};
 
 #[derive(Clone, Debug)]
 pub(super) struct Session {
-    conn: ConnId,
+    pub conn: ConnId,
+    pub fetch: FetchSession,
     parked: Option<(Parked, Time)>,
     waiting: VecDeque<Request>,
     /// The last round of `complete_parked` that looked at it.
@@ -38,13 +40,18 @@ pub(super) enum Served {
     HangUp,
 }
 
+pub(super) fn find(sessions: &[Session], conn: ConnId) -> Result<usize, usize> {
+    sessions.binary_search_by_key(&conn.serial, |session| session.conn.serial)
+}
+
 impl Broker {
-    fn session(&self, conn: ConnId) -> Result<usize, usize> {
-        self.sessions.binary_search_by_key(&conn.serial, |session| session.conn.serial)
+    fn end_session(&mut self, index: usize) {
+        self.end_fetch_session(index);
+        self.sessions.remove(index);
     }
 
     pub(super) fn handle_call(&mut self, ctx: &mut Ctx, conn: ConnId, payload: Payload) {
-        match (payload, self.session(conn)) {
+        match (payload, find(&self.sessions, conn)) {
             (Payload::Request(request), Ok(index)) if self.sessions[index].parked.is_some() => {
                 self.sessions[index].waiting.push_back(request);
             }
@@ -52,11 +59,18 @@ impl Broker {
             (Payload::Request(request), Err(index)) => {
                 self.sessions.insert(
                     index,
-                    Session { conn, parked: None, waiting: VecDeque::new(), stir_round: 0, alarm: Alarm::default() },
+                    Session {
+                        conn,
+                        fetch: FetchSession::default(),
+                        parked: None,
+                        waiting: VecDeque::new(),
+                        stir_round: 0,
+                        alarm: Alarm::default(),
+                    },
                 );
                 self.serve(ctx, index, request);
             }
-            (_, Ok(index)) => drop(self.sessions.remove(index)),
+            (_, Ok(index)) => self.end_session(index),
             (_, Err(_)) => {}
         }
     }
@@ -64,7 +78,7 @@ impl Broker {
     fn serve(&mut self, ctx: &mut Ctx, index: usize, request: Request) {
         let conn = self.sessions[index].conn;
         let served = match request {
-            Request::Fetch(request) => self.serve_fetch(ctx, request),
+            Request::Fetch(request) => self.serve_fetch(ctx, index, request),
             Request::Produce(request) => self.serve_produce(ctx, request),
             Request::ApiVersions => Served::Answer(Response::ApiVersions),
             Request::Metadata => {
@@ -87,12 +101,14 @@ impl Broker {
             Served::Silence => {}
             Served::HangUp => {
                 ctx.close(conn, Side::Server);
-                self.sessions.remove(index);
+                self.end_session(index);
             }
             Served::Park(parked, wait) => {
                 match &parked {
                     Parked::Fetch(request) => {
-                        request.partitions.iter().for_each(|wanted| self.watch(wanted.partition, conn))
+                        for position in self.sessions[index].fetch.active.clone() {
+                            self.watch(request.partitions[position as usize].partition, conn);
+                        }
                     }
                     Parked::Produce(writes) => writes.iter().for_each(|write| self.watch(write.result.partition, conn)),
                 }
@@ -124,7 +140,7 @@ impl Broker {
 
     fn wake_watchers(&mut self, ctx: &mut Ctx, slot: usize) {
         for conn in std::mem::take(&mut self.replicas[slot].watchers) {
-            let Ok(index) = self.session(conn) else { continue };
+            let Ok(index) = find(&self.sessions, conn) else { continue };
             if std::mem::replace(&mut self.sessions[index].stir_round, self.stir_round) != self.stir_round {
                 self.try_complete(ctx, conn);
             }
@@ -135,12 +151,12 @@ impl Broker {
     }
 
     pub(super) fn try_complete(&mut self, ctx: &mut Ctx, conn: ConnId) {
-        let Ok(index) = self.session(conn) else { return };
+        let Ok(index) = find(&self.sessions, conn) else { return };
         let Some((mut parked, deadline)) = self.sessions[index].parked.take() else { return };
         let expired = deadline <= ctx.now;
         let response = match &mut parked {
             Parked::Fetch(request) => {
-                (expired || self.can_answer_fetch(request)).then(|| self.read_for_fetch(ctx, request))
+                (expired || self.can_answer_fetch(index, request)).then(|| self.read_for_fetch(ctx, index, request))
             }
             Parked::Produce(writes) => self.settle_writes(ctx, writes, expired),
         };

@@ -1,5 +1,7 @@
 //! The Java consumer: it reads below the high watermark, and checks its position when the leader changes (KIP-320).
 
+use std::rc::Rc;
+
 use super::Client;
 use super::by_broker::ByBroker;
 use crate::agenda::{Input, Timer};
@@ -179,7 +181,8 @@ impl Consumer {
                 min_bytes,
                 max_bytes: MAX_BYTES,
                 partition_max_bytes: PARTITION_MAX_BYTES,
-                partitions,
+                partitions: Rc::new(partitions),
+                incremental: false,
             })
         });
         if let Some(request) = look_up.or(fetch) {
