@@ -57,7 +57,7 @@ impl Stalls {
             }
             Traffic::Committed { leader, partition, .. } if leader == sim.last_leader(partition) => {
                 self.end(at, partition);
-                let log = sim.replica(leader, partition).map(|replica| replica.log);
+                let log = sim.log(leader, partition);
                 if log.is_some_and(|log| log.high_watermark() < log.end_offset()) {
                     self.watch(at, partition.index());
                 }

@@ -8,6 +8,10 @@ use crate::message::Payload;
 use crate::net::{ConnId, Lane, Side};
 use crate::spec::Action;
 
+const SLOT_BITS: u32 = 27;
+/// Leaves 40 bits for the serial number, and the 61 that `NEVER` needs.
+const TIME_SHIFT: u32 = 67;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Job {
     /// Void unless the node's process is still in that `life`.
@@ -87,8 +91,8 @@ pub(crate) enum Timer {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agenda {
-    /// Time, serial number and slot in `jobs`: small keys keep the heap fast.
-    order: BinaryHeap<Reverse<(Time, u64, u32)>>,
+    /// Time, serial number and slot in `jobs`, packed in that order: one comparison a step keeps the heap fast.
+    order: BinaryHeap<Reverse<u128>>,
     jobs: Vec<Option<Job>>,
     free: Vec<u32>,
     serial: u64,
@@ -102,15 +106,17 @@ impl Agenda {
         });
         self.jobs[slot as usize] = Some(job);
         self.serial += 1;
-        self.order.push(Reverse((at, self.serial, slot)));
+        self.order.push(Reverse(
+            (at.min(NEVER) as u128) << TIME_SHIFT | u128::from(self.serial) << SLOT_BITS | u128::from(slot),
+        ));
     }
 
     pub fn next_time(&self) -> Time {
-        self.order.peek().map_or(NEVER, |Reverse((at, ..))| *at)
+        self.order.peek().map_or(NEVER, |Reverse(key)| (key >> TIME_SHIFT) as Time)
     }
 
     pub fn pop(&mut self) -> Option<Job> {
-        let Reverse((_, _, slot)) = self.order.pop()?;
+        let slot = (self.order.pop()?.0 % (1 << SLOT_BITS)) as u32;
         self.free.push(slot);
         self.jobs[slot as usize].take()
     }

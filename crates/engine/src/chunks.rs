@@ -2,53 +2,52 @@
 
 use std::rc::Rc;
 
-const CHUNK: usize = 128;
+const CHUNK: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chunks<T> {
-    /// All but the last are full, and none is empty.
-    chunks: Vec<Rc<Vec<T>>>,
-    len: usize,
+    full: Vec<Rc<[T]>>,
+    /// Less than a chunk. It is this copy's own, since that is where writes and most reads go.
+    tail: Vec<T>,
 }
 
 impl<T> Default for Chunks<T> {
     fn default() -> Self {
-        Self { chunks: Vec::new(), len: 0 }
+        Self { full: Vec::new(), tail: Vec::new() }
     }
 }
 
 impl<T: Clone> Chunks<T> {
     pub fn len(&self) -> usize {
-        self.len
+        self.full.len() * CHUNK + self.tail.len()
     }
 
     pub fn push(&mut self, item: T) {
-        match self.chunks.last_mut() {
-            Some(last) if last.len() < CHUNK => Rc::make_mut(last).push(item),
-            _ => self.chunks.push(Rc::new(vec![item])),
+        self.tail.push(item);
+        if self.tail.len() == CHUNK {
+            self.full.push(self.tail.drain(..).collect());
         }
-        self.len += 1;
     }
 
     pub fn set(&mut self, index: usize, item: T) {
-        Rc::make_mut(&mut self.chunks[index / CHUNK])[index % CHUNK] = item;
+        self.full.get_mut(index / CHUNK).map_or(&mut self.tail[..], Rc::make_mut)[index % CHUNK] = item;
     }
 
     pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
-        self.chunks.truncate(self.len.div_ceil(CHUNK));
-        if let Some(last) = self.chunks.last_mut().filter(|_| !self.len.is_multiple_of(CHUNK)) {
-            Rc::make_mut(last).truncate(self.len % CHUNK);
+        if let Some(last) = self.full.get(len / CHUNK) {
+            self.tail = last.to_vec();
+            self.full.truncate(len / CHUNK);
         }
+        self.tail.truncate(len - self.full.len() * CHUNK);
     }
 
     pub fn iter_from(&self, start: usize) -> impl DoubleEndedIterator<Item = &T> {
-        (start..self.len).map(|index| &self[index])
+        (start..self.len()).map(|index| &self[index])
     }
 
     /// The index of the first item that fails `before`. Searches outwards from the end, where most reads are.
     pub fn partition_point(&self, before: impl Fn(&T) -> bool) -> usize {
-        let (mut low, mut high, mut step) = (0, self.len, 1);
+        let (mut low, mut high, mut step) = (0, self.len(), 1);
         while low < high {
             let probe = high.saturating_sub(step).max(low + (high - low) / 2);
             if before(&self[probe]) {
@@ -66,7 +65,7 @@ impl<T> std::ops::Index<usize> for Chunks<T> {
     type Output = T;
 
     fn index(&self, index: usize) -> &T {
-        &self.chunks[index / CHUNK][index % CHUNK]
+        &self.full.get(index / CHUNK).map_or(&self.tail[..], |chunk| chunk)[index % CHUNK]
     }
 }
 

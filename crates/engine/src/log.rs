@@ -1,5 +1,7 @@
 //! One replica's log: its batches, its leader epoch cache, and how much of it has reached the disk.
 
+use smallvec::SmallVec;
+
 use crate::chunks::Chunks;
 use crate::config::TopicConfig;
 use crate::ids::{Epoch, Offset, Time};
@@ -13,7 +15,7 @@ pub struct Log {
     end: Offset,
     high_watermark: Offset,
     /// Each leader epoch with its first offset, both rising.
-    epochs: Vec<(Epoch, Offset)>,
+    epochs: SmallVec<[(Epoch, Offset); 2]>,
     /// Everything below was fsynced.
     recovery_point: Offset,
     last_flush: Time,
@@ -73,7 +75,7 @@ impl Log {
 
     pub(crate) fn begin_epoch(&mut self, epoch: Epoch, first_offset: Offset) {
         if self.epochs.last().is_none_or(|&(latest, first)| latest != epoch || first_offset < first) {
-            self.epochs.retain(|&(older, first)| older < epoch && first < first_offset);
+            self.epochs.retain(|&mut (older, first)| older < epoch && first < first_offset);
             self.epochs.push((epoch, first_offset));
         }
     }
@@ -104,7 +106,7 @@ impl Log {
         self.start = self.start.min(self.end);
         self.recovery_point = self.recovery_point.min(self.end);
         self.high_watermark = self.high_watermark.min(self.end);
-        self.epochs.retain(|&(_, first)| first < self.end);
+        self.epochs.retain(|&mut (_, first)| first < self.end);
         removed
     }
 

@@ -41,6 +41,10 @@ impl Disk {
         self.hosting.slot(self.owner, partition)
     }
 
+    pub fn log(&self, partition: PartitionIx) -> Option<&Log> {
+        self.slot(partition).map(|slot| &self.logs[slot])
+    }
+
     pub(super) fn save_watermarks(&mut self) {
         self.saved_watermarks.iter_mut().zip(&self.logs).for_each(|(saved, log)| *saved = log.high_watermark());
     }

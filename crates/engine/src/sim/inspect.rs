@@ -6,6 +6,7 @@ use super::Sim;
 use crate::event::Status;
 use crate::ids::{BrokerIx, ConsumerIx, Node, Offset, PartitionIx, ProducerIx, Time, VoterIx};
 use crate::image::Image;
+use crate::log::Log;
 use crate::spec::{Rate, Spec};
 use crate::view::{Metrics, ReplicaView};
 
@@ -36,6 +37,11 @@ impl Sim {
     /// `None` if the partition is not assigned to that broker.
     pub fn replica(&self, broker: BrokerIx, partition: PartitionIx) -> Option<ReplicaView<'_>> {
         self.brokers[broker.index()].view(self.spec(), self.now(), partition)
+    }
+
+    /// Just the log of [`Sim::replica`], which costs far less.
+    pub fn log(&self, broker: BrokerIx, partition: PartitionIx) -> Option<&Log> {
+        self.brokers[broker.index()].disk.log(partition)
     }
 
     /// The partition's leader, or its last one while it has none.
