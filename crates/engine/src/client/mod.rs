@@ -46,7 +46,8 @@ struct Client {
 #[derive(Clone, Debug, Default)]
 struct Refresh {
     wanted: bool,
-    in_flight: bool,
+    /// Whom it has asked.
+    in_flight: Option<BrokerIx>,
     last_success: Time,
     not_before: Time,
     /// Attempts in a row that failed or brought nothing new; each doubles the pause before the next.
@@ -137,7 +138,6 @@ impl Client {
             // A broker that believes every broker fenced lists none, and taking its word would leave nobody to ask.
             Heard::Response(Response::Metadata(image)) if image.brokers.iter().all(|broker| broker.fenced) => {
                 self.note_failed_refresh(ctx);
-                self.refresh.in_flight = false;
                 return Heard::Nothing;
             }
             Heard::Response(Response::Metadata(image)) => {
@@ -146,7 +146,7 @@ impl Client {
                 self.refresh = Refresh { last_success: ctx.now, not_before, fruitless, ..Refresh::default() };
                 return Heard::Nothing;
             }
-            Heard::Closed => self.note_disconnect(ctx),
+            Heard::Closed => self.note_disconnect(ctx, broker),
             _ => {}
         }
         heard
@@ -161,21 +161,23 @@ impl Client {
                 closed.extend(channel.expire(ctx).then_some(broker));
                 self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
             }
-            closed.iter().for_each(|_| self.note_disconnect(ctx));
+            closed.iter().for_each(|&broker| self.note_disconnect(ctx, broker));
         }
         closed
     }
 
-    fn note_disconnect(&mut self, ctx: &Ctx) {
-        if self.refresh_due_at() <= ctx.now {
+    /// A refresh that is in flight to another broker goes on, however long that one is silent.
+    fn note_disconnect(&mut self, ctx: &Ctx, broker: BrokerIx) {
+        if self.refresh.in_flight == Some(broker) || self.refresh_due_at() <= ctx.now {
             self.note_failed_refresh(ctx);
         }
-        (self.refresh.in_flight, self.refresh.wanted) = (false, true);
+        self.refresh.wanted = true;
     }
 
     fn note_failed_refresh(&mut self, ctx: &Ctx) {
         self.refresh.not_before = ctx.now + self.backoff(ctx, self.refresh.fruitless);
         self.refresh.fruitless += 1;
+        self.refresh.in_flight = None;
     }
 
     /// Takes what a broker believes, except where that is older than what it knows. Says if any epoch was newer.
@@ -207,7 +209,7 @@ impl Client {
 
     fn refresh_due_at(&self) -> Time {
         let refresh = &self.refresh;
-        match (refresh.in_flight, refresh.wanted) {
+        match (refresh.in_flight.is_some(), refresh.wanted) {
             (true, _) => NEVER,
             (false, true) => refresh.not_before,
             (false, false) => refresh.not_before.max(refresh.last_success + self.config.metadata_max_age),
@@ -238,7 +240,7 @@ impl Client {
             self.prepare(ctx, broker);
             if self.channel(ctx, broker).is_ready() {
                 self.send(ctx, broker, Request::Metadata);
-                self.refresh.in_flight = true;
+                self.refresh.in_flight = Some(broker);
                 return ctx.now;
             }
         }

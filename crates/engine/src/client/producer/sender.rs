@@ -19,6 +19,9 @@ impl Producer {
         for broker in self.client.expire(ctx) {
             self.fail_requests(ctx, broker, ErrorCode::RequestTimedOut);
         }
+        // Without jitter, a refresh and a reconnect to a dead leader fall due together every time. Were the reconnect
+        // first, the refresh would wait on that connection for ever.
+        self.client.poll_refresh(ctx);
         loop {
             let next_expiry = self.expire_batches(ctx);
             let next_send = self.send_ready(ctx);
