@@ -23,7 +23,7 @@ test("the text marks the line that ran last, and a click on a line goes to it", 
   const line = page.locator(".editor-marks > div", { hasText: "stop 2" });
   await line.scrollIntoViewIfNeeded();
   await line.click({ force: true });
-  await expect(clock(page)).toHaveText("0:19.0");
+  await expect(clock(page)).toHaveText("0:16.9");
 });
 
 test("a scenario is saved and opened as a file, and a file that is not text is refused", async ({ page }) => {

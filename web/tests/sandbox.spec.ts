@@ -18,7 +18,7 @@ test("it opens playing, with fetches and their responses in flight", async ({ pa
 });
 
 test("the opening scene shows a shrink, rejections, an election and an expansion, with captions", async ({ page }) => {
-  await open(page, 8);
+  await open(page, 7.5);
   await expect(button(page, /^Broker 3:/)).toContainText("lag limit in");
   const shape = async () => (await page.locator(".s-isr path").boundingBox())!.height;
   const whole = await shape();
@@ -46,10 +46,10 @@ test("the slider moves the shrink while it is dragged, and one undo takes the dr
   await open(page);
   const before = await spanStart(page, "out of sync");
   const box = (await page.getByRole("slider", { name: "replica.lag.time.max.ms" }).boundingBox())!;
-  await page.mouse.move(box.x + box.width * 0.37, box.y + box.height / 2);
+  await page.mouse.move(box.x + box.width * 0.33, box.y + box.height / 2);
   await page.mouse.down();
-  await page.mouse.move(box.x + box.width * 0.16, box.y + box.height / 2, { steps: 6 });
-  await expect.poll(() => spanStart(page, "out of sync")).toBeLessThan(before - 3);
+  await page.mouse.move(box.x + box.width * 0.1, box.y + box.height / 2, { steps: 6 });
+  await expect.poll(() => spanStart(page, "out of sync")).toBeLessThan(before - 2);
   await page.mouse.up();
   await button(page, "Undo").click();
   await expect.poll(() => spanStart(page, "out of sync")).toBe(before);

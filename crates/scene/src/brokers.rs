@@ -45,7 +45,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
         groups.push(Group::new(Key("broker", index, 0), subject, look.tone, card.origin(), shapes).titled(title));
 
         let (centre, radius) = match moment.layout.size {
-            Size::Wide => (point(card.x + 31, card.middle()), 19),
+            Size::Wide => (point(card.x + 32, card.middle()), 21),
             Size::Compact => (point(card.x + 23, card.middle()), 15),
             Size::Narrow => (point(card.x + 20, card.y + 17), 12),
         };
@@ -78,7 +78,7 @@ fn card_shapes(moment: &Moment, replica: &Replica, look: &Look, name: &str) -> V
         shapes.push(Shape::text("strong toned", x, 22, best(&[&racked, look.role], card.width - x - button - 4)));
         return shapes;
     }
-    let (x, top, step) = if moment.layout.size == Size::Wide { (60, 23, 18) } else { (44, 19, 16) };
+    let (x, (top, step)) = (if moment.layout.size == Size::Wide { 63 } else { 44 }, card.lines());
     let room = card.width - x - 4;
     shapes.push(Shape::text("name", x, top, fit(name, (room - button) * 12 / 13)));
     shapes.push(Shape::text("strong toned", x, top + step, best(&[&racked, look.role], room)));
@@ -113,7 +113,13 @@ fn look(moment: &Moment, replica: &Replica) -> Look {
     let both = |long: &str, short: &str| [long.to_owned(), short.to_owned()];
     let mut look = match replica.role {
         Role::Leader => {
-            let detail = both("takes writes and reads", "takes writes");
+            let detail = match replica.belief() {
+                Some(belief) if belief.leading.is_some() && belief.isr.len() < belief.min_isr => {
+                    both("refuses acks=all writes", "refuses acks=all")
+                }
+                Some(belief) if belief.leading.is_some() => both("takes writes and reads", "takes writes"),
+                _ => both("has not been told yet", "not told yet"),
+            };
             Look { tone: "info", role: "Leader", dial: Dial::Star, detail }
         }
         Role::Zombie => {
@@ -191,7 +197,7 @@ fn in_sync(moment: &Moment, replica: &Replica) -> Look {
         _ if lag > limit => ["leaving the ISR".to_owned(), "leaving".to_owned()],
         _ => [format!("lag limit in {} s", seconds_left(limit - lag)), format!("limit {}", words::span(limit))],
     };
-    Look { tone: "good", role: "Follower, lagging", dial: Dial::Timer("warn", limit - lag, limit), detail }
+    Look { tone: "warn", role: "Follower, lagging", dial: Dial::Timer("warn", limit - lag, limit), detail }
 }
 
 /// A halo and a banner on a broker that has just been elected.
@@ -206,14 +212,14 @@ fn election(moment: &Moment, replica: &Replica) -> Option<Group> {
     };
     let card = replica.row.card;
     let x = card.width - pill_width(text) / 2 - 10;
-    let mut shapes = vec![Shape::rect("halo", point(-x - 4, -card.height - 8), card.width + 8, card.height + 8, 14)];
+    let mut shapes = vec![Shape::rect("halo", point(-x - 4, -card.height - 10), card.width + 8, card.height + 8, 14)];
     shapes.extend(pill("solid", text));
     let key = Key("elected", u32::from(replica.broker.0), 0);
-    Some(Group::new(key, Subject::Broker(replica.broker), tone, point(card.x + x, card.bottom() + 4), shapes))
+    Some(Group::new(key, Subject::Broker(replica.broker), tone, point(card.x + x, card.bottom() + 6), shapes))
 }
 
 fn button_width(moment: &Moment) -> i32 {
-    if moment.layout.size == Size::Compact { 24 } else { 50 }
+    if moment.layout.size == Size::Compact { 24 } else { 48 }
 }
 
 /// The button in the top right corner of `card`.

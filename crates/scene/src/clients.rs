@@ -1,13 +1,13 @@
 //! The boxes of the producers, the consumers and the controller.
 
 use isrlab_analysis::{WriteState, words};
-use isrlab_engine::{Acks, ErrorCode, Flight, Node, Payload, ProducerIx, Response, Status, VoterIx};
+use isrlab_engine::{ErrorCode, Flight, Node, Payload, ProducerIx, Response, Status, VoterIx};
 use isrlab_scenario::names;
 
 use crate::brokers::fault_button;
 use crate::geometry::Area;
 use crate::layout::Size;
-use crate::moment::{Moment, record_letter, value_at};
+use crate::moment::{Moment, value_at};
 use crate::shape::{Group, Key, Point, Shape, Subject};
 use crate::text::{best, fit};
 use crate::wires::node_key;
@@ -38,7 +38,7 @@ pub(crate) fn draw(moment: &Moment, flights: &[Flight], groups: &mut Vec<Group>)
 
 fn boxed(key: Key, subject: Subject, area: Area, lines: &Lines) -> Group {
     let class = if lines.tone == "bad" { "box alarmed" } else { "box" };
-    let (x, top, step) = if area.height > 60 { (12, 23, 18) } else { (9, 19, 16) };
+    let (x, (top, step)) = (if area.height > 60 { 12 } else { 9 }, area.lines());
     let room = area.width - x - 2;
     let mut shapes = vec![
         Shape::rect(class, Point::default(), area.width, area.height, 10),
@@ -68,21 +68,29 @@ fn name(moment: &Moment, node: Node, kind: &str) -> (bool, String) {
 fn producer_lines(moment: &Moment, producer: ProducerIx, flights: &[Flight]) -> Lines {
     let node = Node::Producer(producer);
     let (alone, name) = name(moment, node, "Producer");
-    let acks = match moment.spec.producers[producer.index()].config.acks {
-        Acks::Zero => "0",
-        Acks::One => "1",
-        Acks::All => "all",
-    };
+    let acks = words::acks(moment.spec.producers[producer.index()].config.acks);
     let about = format!("acks={acks} · {}", names::rate(moment.sim.producer_rate(producer)));
     // The lane is that of all producers together, so one of several shows only what it has just been told.
     let lane = value_at(&moment.focus.lanes.writes, moment.now).filter(|_| alone);
     let (tone, state) = match (lane, last_error(moment, node, flights)) {
         (Some(&WriteState::Rejected(error)), _) | (_, Some(error)) => ("bad", words::error(error).to_owned()),
         (Some(WriteState::Acked), _) => ("good", if acks == "0" { "sending blind" } else { "getting acks" }.to_owned()),
-        (Some(WriteState::Waiting), _) => ("warn", "waiting for acks".to_owned()),
+        (Some(WriteState::Waiting), _) => {
+            // The count is that of the whole cluster.
+            let is_all = moment.spec.producers.len() == 1 && moment.spec.partitions.len() == 1;
+            let waiting = moment.focus.run.counts_at(moment.now).waiting;
+            (
+                "warn",
+                if is_all {
+                    format!("{} waiting", words::count(waiting, "write"))
+                } else {
+                    "waiting for acks".to_owned()
+                },
+            )
+        }
         (Some(WriteState::NoLeader), _) => ("warn", "finds no leader".to_owned()),
         (Some(WriteState::Idle), _) => ("plain", "idle".to_owned()),
-        (None, None) => ("plain", format!("writes {0}0, {0}1, …", record_letter(producer))),
+        (None, None) => ("plain", format!("writes {0}0, {0}1, …", words::record_letter(producer))),
     };
     Lines { name, about, tone, state }
 }
@@ -105,7 +113,7 @@ fn consumer_lines(moment: &Moment, node: Node) -> Lines {
         _ => None,
     };
     let state = position.map_or("has no position".to_owned(), |offset| format!("next offset {offset}"));
-    Lines { name: name(moment, node, "Consumer").1, about: "reads committed".to_owned(), tone: "plain", state }
+    Lines { name: name(moment, node, "Consumer").1, about: "reads below the HW".to_owned(), tone: "plain", state }
 }
 
 fn controller_lines(moment: &Moment) -> Lines {

@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
-use isrlab_analysis::{Beat, Lanes, Run, Tone};
+use isrlab_analysis::{Beat, BeatKind, Lanes, Run, Tone};
 use isrlab_engine::{MILLISECOND, Node, PartitionIx, Spec, Time};
 use isrlab_scenario::{Highlight, NoteKind};
 
 use crate::shape::Subject;
 
 /// How long a caption stays before the next may replace it.
-const DWELL: Time = 1_800 * MILLISECOND;
+const DWELL: Time = 2_000 * MILLISECOND;
 /// How far behind its event a caption may fall for that.
 const MOST_DELAY: Time = 2_500 * MILLISECOND;
+
+/// A timed line whose effect comes sooner than this has no caption of its own while the run plays.
+const AT_ONCE: Time = 700 * MILLISECOND;
 
 pub struct Focus {
     pub run: Rc<Run>,
@@ -94,10 +97,16 @@ fn captions(run: &Run, story: &[Beat]) -> Vec<Caption> {
         captions.insert(captions.partition_point(|caption| caption.at <= at), said);
     }
     let mut free = 0;
-    for caption in &mut captions {
-        let delay = if caption.beat.is_some() { MOST_DELAY } else { 0 };
-        caption.shown = free.clamp(caption.at, caption.at + delay);
-        free = caption.shown + DWELL;
+    for index in 0..captions.len() {
+        let (at, beat) = (captions[index].at, captions[index].beat);
+        let effect = captions.get(index + 1).filter(|next| next.at - at < AT_ONCE).and_then(|next| next.beat);
+        let is_fault = beat.is_some_and(|beat| matches!(story[beat].kind, BeatKind::Fault | BeatKind::Repair));
+        if is_fault && effect.is_some_and(|effect| story[effect].cause == beat) {
+            captions[index].shown = Time::MAX;
+        } else {
+            captions[index].shown = free.clamp(at, at + if beat.is_some() { MOST_DELAY } else { 0 });
+            free = captions[index].shown + DWELL;
+        }
     }
     let mut next = Time::MAX;
     for caption in captions.iter_mut().rev() {

@@ -28,6 +28,11 @@ impl Area {
     pub fn middle(self) -> i32 {
         self.y + self.height / 2
     }
+
+    /// The first baseline of three lines of text centred in it, from its top, and the step to the next.
+    pub fn lines(self) -> (i32, i32) {
+        if self.height > 60 { (self.height / 2 - 13, 18) } else { (19, 16) }
+    }
 }
 
 /// A cubic Bézier curve.
@@ -49,6 +54,14 @@ impl Curve {
             ((sum + 500_000_000) / 1_000_000_000) as i32
         };
         point(blend(|at| at.x), blend(|at| at.y))
+    }
+
+    /// Its first `permille` thousandths.
+    pub fn until(self, permille: i64) -> Self {
+        let mix = |a: i32, b: i32| a + (i64::from(b - a) * permille / 1000) as i32;
+        let between = |a: Point, b: Point| point(mix(a.x, b.x), mix(a.y, b.y));
+        let [a, b, c, _] = self.0;
+        Self([a, between(a, b), between(between(a, b), between(b, c)), self.at(permille)])
     }
 
     pub fn path(self) -> String {

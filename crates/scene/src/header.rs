@@ -12,7 +12,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
     let (tone, health) = health(moment);
     let badge = pill_width(health);
     let room = layout.width - 2 * layout.margin;
-    let y = if layout.size == Size::Wide { 30 } else { 24 };
+    let y = if layout.size == Size::Wide { 28 } else { 24 };
     let name = fit(&names::partition(moment.spec, moment.partition), (room - badge - 12).min(320) * 3 / 4);
     let (x, line, room) = match layout.size {
         Size::Narrow => (0, 19, room),

@@ -31,6 +31,37 @@ pub(crate) struct Layout {
     gutter: i32,
     /// The left and right edges of the ISR's shape.
     pub isr_span: (i32, i32),
+    /// The baseline of the legend, unless there is no room for one.
+    pub legend: Option<i32>,
+}
+
+/// The heights of a stage whose logs stand beside the brokers.
+#[derive(Clone, Copy)]
+struct Spacing {
+    card: i32,
+    cell: i32,
+    /// Above the first card, and below the last.
+    top: i32,
+    foot: i32,
+    /// The least between two cards.
+    gap: i32,
+}
+
+const TIGHT: Spacing = Spacing { card: 60, cell: 28, top: 70, foot: 18, gap: 28 };
+const COMPACT: Spacing = Spacing { card: 60, cell: 28, top: 82, foot: 46, gap: 30 };
+const WIDE: Spacing = Spacing { card: 72, cell: 34, top: 82, foot: 46, gap: 30 };
+const ROOMY: Spacing = Spacing { card: 86, cell: 42, top: 92, foot: 52, gap: 64 };
+
+impl Spacing {
+    /// The height of a client's or the controller's box.
+    fn side(self, boxes: i32) -> i32 {
+        if boxes > 3 { TIGHT.card } else { self.card }
+    }
+
+    /// The least height from the top of the first card to the bottom of the last.
+    fn body(self, cards: i32, boxes: i32) -> i32 {
+        (cards * (self.card + self.gap) - self.gap).max(boxes * (self.side(boxes) + 10) - 10)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -67,15 +98,20 @@ impl Layout {
         let count = replicas.len() as i32;
         let wide = width >= 900;
         let spare = (width - if wide { 900 } else { 590 }).min(240);
-        let (size, margin, client_width, card_width, card_height, cell) =
-            if wide { (Size::Wide, 18, 150, 208, 72, 34) } else { (Size::Compact, 8, 134, 150 + spare / 12, 60, 28) };
-        let gap = if wide { 88 + spare / 8 } else { 44 + spare / 7 };
-        let gutter = if wide { 104 + spare / 8 } else { 50 + spare / 6 };
-        let (top, foot) = (if wide { 88 } else { 82 }, 46);
-        let box_height = if clients.len() > 2 { 60 } else { card_height };
+        let (size, margin, client_width, card_width) =
+            if wide { (Size::Wide, 18, 156, 212) } else { (Size::Compact, 8, 134, 150 + spare / 12) };
+        let gap = if wide { 92 + spare / 5 } else { 44 + spare / 7 };
+        let gutter = if wide { 104 + spare / 6 } else { 50 + spare / 6 };
         let boxes = clients.len() as i32 + 1;
-        let least = (count * (card_height + 30) - 30).max(boxes * (box_height + 10) - 10);
-        let body = (wanted - top - foot).min(count * (card_height + 76) - 76).max(least);
+        let natural = if wide { WIDE } else { COMPACT };
+        let fits = |it: &Spacing| it.top + it.body(count, boxes) + it.foot <= wanted;
+        let fitting = [ROOMY, WIDE, COMPACT].into_iter().skip(if wide { 0 } else { 2 }).find(fits);
+        let spacing = if wanted == 0 { natural } else { fitting.unwrap_or(TIGHT) };
+        let Spacing { card: card_height, cell, top, foot, .. } = spacing;
+        let box_height = spacing.side(boxes);
+        let body = (wanted - top - foot).min(count * (card_height + 96) - 96).max(spacing.body(count, boxes));
+        let height = (top + body + foot).max(wanted);
+        let top = top + (height - top - body - foot) / 2;
         let spread = |index: i32, of: i32, height: i32| match of {
             1 => top,
             _ => top + index * (body - height) / (of - 1),
@@ -87,7 +123,7 @@ impl Layout {
             let card = Area { x: card_x, y, width: card_width, height: card_height };
             let log_y = y + card_height - cell - 18;
             let log = Area { x: log_x, y: log_y, width: width - margin - 12 - log_x, height: cell };
-            Row { broker, card, log, band: (y - 16, card.bottom() + 10) }
+            Row { broker, card, log, band: (y - 16 - i32::from(index == 0) * 6, card.bottom() + 10) }
         };
         let side = |index: i32| {
             let y = if boxes == 1 { top + body - box_height } else { spread(index, boxes, box_height) };
@@ -96,7 +132,7 @@ impl Layout {
         Self {
             size,
             width,
-            height: (top + body + foot).max(wanted),
+            height,
             margin,
             rows: replicas.iter().enumerate().map(row).collect(),
             clients: clients.iter().zip(0..).map(|(&node, index)| (node, side(index))).collect(),
@@ -104,6 +140,7 @@ impl Layout {
             controller: side(boxes - 1),
             gutter,
             isr_span: (card_x - 12, width - margin),
+            legend: (foot > TIGHT.foot).then_some(top + body + 32),
         }
     }
 
@@ -111,16 +148,16 @@ impl Layout {
         let (margin, left, gutter) = (8, 34, 40);
         let half = (width - 3 * margin) / 2;
         let client = |(&node, index): (&Node, i32)| {
-            (node, Area { x: margin + index % 2 * (half + margin), y: 54 + index / 2 * 66, width: half, height: 60 })
+            (node, Area { x: margin + index % 2 * (half + margin), y: 52 + index / 2 * 50, width: half, height: 44 })
         };
-        let top = 54 + (clients.len() as i32 + 1) / 2 * 66 + 38;
+        let top = 52 + (clients.len() as i32 + 1) / 2 * 50 + 44;
         let row = |(&broker, index): (&BrokerIx, i32)| {
-            let card = Area { x: left, y: top + index * 108, width: width - left - gutter, height: 82 };
+            let card = Area { x: left, y: top + index * 102, width: width - left - gutter, height: 82 };
             let log = Area { x: left + 8, y: card.y + 34, width: card.width - 16, height: 26 };
             Row { broker, card, log, band: (card.y - if index == 0 { 28 } else { 13 }, card.bottom() + 7) }
         };
         let controller =
-            Area { x: left, y: top + replicas.len() as i32 * 108 - 10, width: width - left - gutter, height: 44 };
+            Area { x: left, y: top + replicas.len() as i32 * 102 - 6, width: width - left - gutter, height: 44 };
         Self {
             size: Size::Narrow,
             width,
@@ -132,6 +169,7 @@ impl Layout {
             controller,
             gutter,
             isr_span: (left - 7, width - gutter + 7),
+            legend: None,
         }
     }
 

@@ -5,6 +5,7 @@
 mod axis;
 mod brokers;
 mod clients;
+mod flags;
 mod focus;
 mod geometry;
 mod header;
@@ -53,7 +54,7 @@ pub struct Options {
     /// For how much simulated time a message that has arrived stays in sight.
     pub trail: Time,
     pub width: i32,
-    /// The height to fill. The stage never gets less than its natural [`height`].
+    /// The height to fill, or 0 for the natural [`height`]. The stage never gets less than its [`least_height`].
     pub height: i32,
     /// Whether brokers, links and the controller carry buttons for faults.
     pub buttons: bool,
@@ -76,16 +77,23 @@ pub fn draw(focus: &Focus, cursor: &Cursor, options: &Options) -> Scene {
     let mut groups = Vec::with_capacity(128);
     header::draw(&moment, &mut groups);
     isr::draw_shape(&moment, &mut groups);
-    wires::draw(&moment, &mut groups);
+    let mut handles = wires::draw(&moment, &mut groups);
+    let mut messages = messages::draw(&moment, cursor.flights(), &mut groups);
     clients::draw(&moment, cursor.flights(), &mut groups);
     brokers::draw(&moment, &mut groups);
     logs::draw(&moment, &mut groups);
     isr::draw_tag(&moment, &mut groups);
-    messages::draw(&moment, cursor.flights(), &mut groups);
+    groups.append(&mut handles);
+    groups.append(&mut messages);
     Scene { width: layout.width, height: layout.height, groups, summary: header::summary(&moment) }
 }
 
 /// The natural height of the stage at this width. It is the same throughout a run.
 pub fn height(spec: &Spec, partition: PartitionIx, width: i32) -> i32 {
     Layout::new(spec, partition, width, 0).height
+}
+
+/// The height that the stage can be squeezed into at this width, with smaller cards and no legend.
+pub fn least_height(spec: &Spec, partition: PartitionIx, width: i32) -> i32 {
+    Layout::new(spec, partition, width, 1).height
 }

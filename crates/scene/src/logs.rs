@@ -1,6 +1,6 @@
 //! Each replica's log on the shared offset axis, with the high watermark across them.
 
-use isrlab_analysis::Role;
+use isrlab_analysis::{RecordRef, Role, words};
 use isrlab_engine::{Epoch, Event, Log, LogBatch, Offset, Truncation, TruncationCause};
 use isrlab_scenario::names;
 
@@ -39,18 +39,19 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
     }
     for (replica, &truncation) in moment.replicas.iter().zip(&truncations) {
         let strip = replica.row.log;
-        let rail = Shape::rect("rail", Point::default(), grid.pitch * grid.columns.len() as i32, strip.height, 6);
+        let rail = Shape::rect("rail", Point::default(), grid.pitch * grid.columns.len() as i32, strip.height, 7);
         let key = Key("log", u32::from(replica.broker.0), 0);
         groups.push(Group::new(key, Subject::Log(replica.broker), "plain", strip.origin(), vec![rail]));
         groups.extend(grid.columns.iter().filter_map(|&column| cell(moment, replica, &grid, column, truncation)));
     }
+    let notes: Vec<(Group, i32)> =
+        moment.replicas.iter().zip(truncations).map(|(it, cut)| note(moment, it, cut)).collect();
     if let Some(watermark) = watermark {
-        draw_watermark(moment, grid.x_of(watermark), watermark, groups);
+        draw_watermark(moment, grid.x_of(watermark), watermark, &notes, groups);
     }
-    groups
-        .extend(moment.replicas.iter().zip(truncations).map(|(replica, truncation)| note(moment, replica, truncation)));
-    if moment.layout.size != Size::Narrow {
-        draw_legend(moment, groups);
+    groups.extend(notes.into_iter().map(|(note, _)| note));
+    if let Some(y) = moment.layout.legend {
+        draw_legend(moment, y, groups);
     }
 }
 
@@ -109,7 +110,7 @@ fn cell(moment: &Moment, replica: &Replica, grid: &Grid, column: Column, cut: Op
         let held = column.to.min(cut.map_or(0, |it| it.from).max(replica.view.log.end_offset())) - offset;
         (best(&[&format!("+{held}"), "…"], width), format!("{held} more records from offset {offset}, {state}"))
     } else {
-        let name = moment.record_name(producer, id);
+        let name = words::record(RecordRef { producer, id });
         let title = format!("{name} at offset {offset}, leader epoch {}: {state}", batch.leader_epoch);
         (name, title)
     };
@@ -127,13 +128,19 @@ fn cell(moment: &Moment, replica: &Replica, grid: &Grid, column: Column, cut: Op
     Some(Group::new(key, subject, tone, point(grid.x_of(offset), replica.row.log.y), shapes).titled(title))
 }
 
-fn draw_watermark(moment: &Moment, x: i32, watermark: Offset, groups: &mut Vec<Group>) {
+fn draw_watermark(moment: &Moment, x: i32, watermark: Offset, notes: &[(Group, i32)], groups: &mut Vec<Group>) {
     let layout = moment.layout;
     let top = layout.rows[0].band.0;
     let members = || layout.rows.iter().filter(|row| moment.state.isr.contains(&row.broker));
     let line = match layout.size {
         Size::Narrow => members().map(|row| format!("M0 {}v{}", row.log.y - 3, row.log.height + 6)).collect(),
-        _ => format!("M0 {top}V{}", members().next_back().map_or(top, |row| row.log.bottom() + 4)),
+        _ => {
+            // It passes behind the words under a log.
+            let bottom = members().next_back().map_or(top, |row| row.log.bottom() + 3);
+            let crossed = notes.iter().filter(|(note, right)| note.at.y < bottom && x < right + 4);
+            let gaps: String = crossed.map(|(note, _)| format!("V{}m0 20", note.at.y - 13)).collect();
+            format!("M0 {top}{gaps}V{bottom}")
+        }
     };
     let shapes = vec![Shape::path("mark", line)];
     groups.push(Group::new(Key("watermark", 0, 0), Subject::Watermark, "good", point(x, 0), shapes));
@@ -147,19 +154,18 @@ fn draw_watermark(moment: &Moment, x: i32, watermark: Offset, groups: &mut Vec<G
     groups.push(Group::new(Key("watermark", 1, 0), Subject::Watermark, "good", at, pill("solid", &text)).titled(title));
 }
 
-/// The line under a log: where it ends, and what is the matter with it.
-fn note(moment: &Moment, replica: &Replica, truncation: Option<&Truncation>) -> Group {
+/// The line under a log, which tells where the log ends and what is the matter with it; and that line's right edge.
+fn note(moment: &Moment, replica: &Replica, truncation: Option<&Truncation>) -> (Group, i32) {
     let (log, strip) = (replica.view.log, replica.row.log);
     let end = format!("LEO {}", log.end_offset());
     let x = width(&end) + 10;
     let (tone, [long, short]) = remark(moment, replica, truncation).unwrap_or(("plain", Default::default()));
-    let shapes = vec![
-        Shape::text("faint", 2, 0, end),
-        Shape::text("strong toned", x, 0, best(&[&long, &short], strip.width - x)),
-    ];
+    let remark = best(&[&long, &short], strip.width - x);
+    let right = strip.x + if remark.is_empty() { x - 10 } else { x + width(&remark) };
+    let shapes = vec![Shape::text("faint", 2, 0, end), Shape::text("strong toned", x, 0, remark)];
     let key = Key("note", u32::from(replica.broker.0), 0);
-    Group::new(key, Subject::Log(replica.broker), tone, point(strip.x, strip.bottom() + 16), shapes)
-        .titled("The log end offset (LEO) is where this replica's next record goes.")
+    let group = Group::new(key, Subject::Log(replica.broker), tone, point(strip.x, strip.bottom() + 16), shapes);
+    (group.titled("The log end offset (LEO) is where this replica's next record goes."), right)
 }
 
 fn remark(moment: &Moment, replica: &Replica, truncation: Option<&Truncation>) -> Option<(&'static str, [String; 2])> {
@@ -200,20 +206,21 @@ fn is_late(moment: &Moment, replica: &Replica) -> bool {
     replica.role != Role::InSync || moment.lag(replica.broker).is_some()
 }
 
-fn draw_legend(moment: &Moment, groups: &mut Vec<Group>) {
+fn draw_legend(moment: &Moment, y: i32, groups: &mut Vec<Group>) {
     let mut entries = Vec::new();
     let epochs = moment.replicas.iter().flat_map(|replica| replica.view.log.epochs()).map(|&(epoch, _)| epoch);
     let mut below = Epoch::MAX;
     while let Some(epoch) = epochs.clone().filter(|&epoch| epoch < below).max().filter(|_| entries.len() < 3) {
-        entries.push((epoch_tone(epoch), "cell", format!("leader epoch {epoch}")));
+        let name = if moment.layout.size == Size::Wide { "written in leader epoch" } else { "epoch" };
+        entries.push((epoch_tone(epoch), "cell", format!("{name} {epoch}")));
         below = epoch;
     }
     entries.insert(0, ("plain", "cell open", "not committed yet".to_owned()));
-    let mut x = moment.layout.width - moment.layout.margin;
+    let mut x = moment.layout.width - moment.layout.margin + 8;
     for (index, (tone, class, text)) in (0..).zip(entries) {
-        x -= width(&text) + 24;
+        x -= width(&text) + 28;
         let shapes = vec![Shape::rect(class, point(0, -10), 12, 12, 3), Shape::text("faint", 18, 0, text)];
-        let at = point(x, moment.layout.height - 14);
+        let at = point(x, y);
         groups.push(Group::new(Key("legend", index, 0), Subject::Nothing, tone, at, shapes));
     }
 }

@@ -3,8 +3,7 @@
 use isrlab_analysis::{Role, Span};
 use isrlab_engine::rules::PartitionState;
 use isrlab_engine::{
-    Belief, BrokerIx, Epoch, Event, Leading, Node, PartitionIx, ProducerIx, RecordId, ReplicaView, SECOND, Sim, Spec,
-    Time, VoterIx,
+    Belief, BrokerIx, Epoch, Event, Leading, Node, PartitionIx, ReplicaView, SECOND, Sim, Spec, Time, VoterIx,
 };
 
 use crate::layout::{Layout, Row};
@@ -95,15 +94,6 @@ impl<'a> Moment<'a> {
     pub fn id(&self, broker: BrokerIx) -> u32 {
         self.spec.brokers[broker.index()].id
     }
-
-    /// `r14`: each producer's records have a letter of their own.
-    pub fn record_name(&self, producer: ProducerIx, id: RecordId) -> String {
-        format!("{}{id}", record_letter(producer))
-    }
-}
-
-pub(crate) fn record_letter(producer: ProducerIx) -> char {
-    char::from(b"rsuvxyz"[producer.index() % 7])
 }
 
 /// The class that colours the records of a leader epoch. Epochs up to four apart differ.

@@ -1,15 +1,11 @@
 //! The whole run as lanes: the timed lines, each replica's role and the fate of writes.
 
 use isrlab_analysis::{Role, Span, WriteState, words};
-use isrlab_engine::{Action, ProcessVerb, SECOND, Step, Time};
-use isrlab_scenario::names;
+use isrlab_engine::{SECOND, Time};
 
-use crate::Focus;
 use crate::shape::{Group, Key, Point, Scene, Shape, Subject, point};
-use crate::text::{best, fit, width};
-
-const CHIP_ROW: i32 = 26;
-const MOST_CHIP_ROWS: usize = 2;
+use crate::text::{best, width};
+use crate::{Focus, flags};
 
 pub struct Timeline {
     pub scene: Scene,
@@ -45,9 +41,8 @@ pub fn timeline(focus: &Focus, total: i32, veil: Option<Time>) -> Timeline {
     let left = names.iter().map(|name| width(name)).fold(width("Writes"), i32::max) + 8;
     let mut axis = TimeAxis { left, width: (total - left - 6).max(1), top: 0, bottom: 0, end: focus.run.end() };
     let shown = veil.unwrap_or(axis.end);
-    let (chips, rows) = chips(focus, axis, shown);
-    let pitch = if narrow || names.len() > 4 { 21 } else { 25 };
-    axis.top = rows * CHIP_ROW + 2;
+    let pitch = if narrow || names.len() > 3 { 21 } else { 24 };
+    axis.top = flags::height(narrow);
     axis.bottom = axis.top + (names.len() as i32 + 1) * pitch - 3;
 
     let mut lanes = Lanes { axis, shown, pitch, groups: Vec::new(), count: 0 };
@@ -69,7 +64,7 @@ pub fn timeline(focus: &Focus, total: i32, veil: Option<Time>) -> Timeline {
         ];
         groups.push(Group::new(Key("veil", 0, 0), Subject::Nothing, "plain", point(x, axis.top), shapes));
     }
-    groups.extend(chips);
+    groups.extend(flags::draw(focus.spec(), axis, narrow, shown));
     let summary = "Timeline of each broker's role and the fate of writes".to_owned();
     Timeline { scene: Scene { width: total, height: axis.bottom + 20, groups, summary }, axis }
 }
@@ -92,10 +87,10 @@ fn role_look(role: &Role) -> Look {
 fn write_look(state: &WriteState) -> Look {
     match *state {
         WriteState::Idle => ("plain", "soft", ["idle", ""]),
-        WriteState::Acked => ("good", "tint", ["acknowledged", "ok"]),
+        WriteState::Acked => ("good", "tint", ["acknowledged", "acked"]),
         WriteState::Waiting => ("warn", "tint", ["waiting", "wait"]),
         WriteState::Rejected(error) => ("bad", "solid", [words::error(error), "rejected"]),
-        WriteState::NoLeader => ("plain", "solid", ["no leader", "none"]),
+        WriteState::NoLeader => ("plain", "solid dead", ["no leader", "none"]),
     }
 }
 
@@ -126,7 +121,13 @@ impl Lanes {
             let (tone, class, wordings) = look(&span.value);
             let room = (end - x - 1).max(2);
             let mut shapes = vec![Shape::rect(class, Point::default(), room, height, 4)];
-            if let Some(label) = wordings.into_iter().find(|label| !label.is_empty() && width(label) + 8 <= room) {
+            let label = wordings.into_iter().find(|label| !label.is_empty() && width(label) + 8 <= room);
+            if kind == "lost" {
+                let stripes = (label.map_or(3, |label| width(label) + 10)..room - 12).step_by(11);
+                let stripes: String = stripes.map(|x| format!("M{x} {height}l6-{height}h5l-6 {height}z")).collect();
+                shapes.push(Shape::path("stripes", stripes));
+            }
+            if let Some(label) = label {
                 let ink = if class.starts_with("solid") { "medium reverse" } else { "medium" };
                 shapes.push(Shape::text(ink, 6, baseline, label));
             }
@@ -154,51 +155,4 @@ fn ticks(axis: TimeAxis) -> Group {
     };
     let shapes = (0..=axis.end / step).map(|index| label(index * step)).collect();
     Group::new(Key("ticks", 0, 0), Subject::Nothing, "plain", point(0, axis.bottom + 16), shapes)
-}
-
-/// A flag for each timed line, and how many rows they take. One with no room for its words is a bare pin.
-fn chips(focus: &Focus, axis: TimeAxis, shown: Time) -> (Vec<Group>, i32) {
-    let mut ends = [i32::MIN; MOST_CHIP_ROWS];
-    let mut placed: Vec<(&Step, String, Option<usize>)> = Vec::new();
-    let start = |x: i32, label: &str| (x - 8).min(axis.left + axis.width + 6 - width(label) - 17);
-    for step in &focus.spec().steps {
-        let (x, label) = (axis.x_of(step.at), fit(&names::action(focus.spec(), &step.action), 130));
-        let row = ends.iter().position(|&end| end <= start(x, &label));
-        if let Some(row) = row {
-            ends[row] = start(x, &label) + width(&label) + 18;
-        } else if placed.last().is_some_and(|(last, _, row)| row.is_none() && axis.x_of(last.at) + 4 > x) {
-            continue;
-        }
-        placed.push((step, label, row));
-    }
-    let rows = ends.iter().filter(|&&end| end > i32::MIN).count().max(1) as i32;
-    let chip = |(step, label, row): (&Step, String, Option<usize>)| {
-        let (x, title) = (axis.x_of(step.at), format!("{label} at {}", words::clock(step.at)));
-        let foot = rows * CHIP_ROW + 2;
-        let shapes = match row {
-            None => vec![Shape::circle("target", point(0, foot - 2), 8), Shape::circle("solid", point(0, foot - 2), 4)],
-            Some(row) => {
-                let (left, top) = (start(x, &label) - x, (rows - 1 - row as i32) * CHIP_ROW + 1);
-                vec![
-                    Shape::path("stem", format!("M0 {}V{foot}", top + 21)),
-                    Shape::rect("flag", point(left, top), width(&label) + 16, 21, 6),
-                    Shape::text("strong middle toned", left + width(&label) / 2 + 8, top + 15, label),
-                ]
-            }
-        };
-        Group::new(Key("step", step.line, 0), Subject::Step(step.line), step_tone(&step.action), point(x, 0), shapes)
-            .titled(title)
-    };
-    (placed.into_iter().filter(|(step, ..)| step.at <= shown).map(chip).collect(), rows)
-}
-
-fn step_tone(action: &Action) -> &'static str {
-    match action {
-        Action::Process(ProcessVerb::Start | ProcessVerb::Resume, _)
-        | Action::Heal(..)
-        | Action::HealAll
-        | Action::Slow(_, None) => "good",
-        Action::Process(..) | Action::Cut(..) | Action::Slow(..) | Action::Delay(..) => "bad",
-        _ => "plain",
-    }
 }

@@ -11,7 +11,8 @@ use crate::shape::{Group, Key, Point, Shape, Subject, point};
 const CROSS: &str = "M-3.5-3.5l7 7m0-7l-7 7";
 const SCISSORS: &str = "M-2-1.5l7 5M-2 1.5l7-5M-2-2.5a1.6 1.6 0 1 0 0 .1M-2 2.4a1.6 1.6 0 1 0 0 .1";
 
-pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
+/// Returns the wires' buttons and marks, which go on top of the rest.
+pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) -> Vec<Group> {
     let mut handles = Vec::new();
     let mut add = |a: Node, b: Node, class: &'static str, in_use: bool| {
         let cut = moment.sim.is_cut(a, b);
@@ -28,7 +29,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
         }
         let shapes = vec![
             Shape::circle("target", Point::default(), 13),
-            Shape::circle(if cut { "hollow" } else { "button" }, Point::default(), 9),
+            Shape::circle(if cut { "hollow" } else { "button" }, Point::default(), 10),
             Shape::path("glyph", if cut { CROSS } else { SCISSORS }),
         ];
         let subject = if buttons { Subject::LinkButton(a, b) } else { Subject::Link(a, b) };
@@ -51,7 +52,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
             add(client, Node::Broker(leader), "wire", true);
         }
     }
-    groups.append(&mut handles);
+    handles
 }
 
 /// A number for each place on the stage; the voters share one.

@@ -6,7 +6,7 @@ use isrlab_analysis::{Cursor, Run};
 use isrlab_engine::{MILLISECOND, PartitionIx, SECOND, Time};
 use isrlab_scenario::{edit, parse};
 use isrlab_scene::{
-    Focus, Form, Group, Messages, Options, SCENES, Scene, Subject, TRAIL, draw, height, text, timeline,
+    Focus, Form, Group, Messages, Options, SCENES, Scene, Subject, TRAIL, draw, height, least_height, text, timeline,
 };
 
 const WIDTHS: [i32; 7] = [300, 348, 589, 590, 760, 900, 1400];
@@ -52,7 +52,8 @@ fn check(scene: &Scene) {
             assert!(inside, "{group:?} leaves {} by {}", scene.width, scene.height);
         }
     }
-    let is_fixed = |group: &&Group| ["broker", "client", "controller", "isr-tag", "health"].contains(&group.key.0);
+    let is_fixed =
+        |group: &&Group| ["broker", "client", "controller", "isr-tag", "health", "step"].contains(&group.key.0);
     let boxes: Vec<_> = scene.groups.iter().filter(is_fixed).filter_map(|group| extents(group).next()).collect();
     for (index, a) in boxes.iter().enumerate() {
         for b in &boxes[..index] {
@@ -75,6 +76,15 @@ fn nothing_is_clipped_or_overlaps_and_the_height_never_changes() {
             for now in (0..=focus.run.end()).step_by(1_370 * MILLISECOND as usize) {
                 let scene = stage(&focus, &mut cursor, now, width);
                 assert_eq!(scene.height, height(focus.spec(), focus.partition, width));
+                check(&scene);
+            }
+            for wanted in [1, 450, 900] {
+                let (now, messages) = (focus.run.end(), Messages::Main);
+                cursor.seek(now, TRAIL);
+                let options = Options { now, trail: TRAIL, width, height: wanted, buttons: true, messages };
+                let scene = draw(&focus, &cursor, &options);
+                let least = least_height(focus.spec(), focus.partition, width);
+                assert_eq!(scene.height, if width < 590 { least } else { least.max(wanted) });
                 check(&scene);
             }
             check(&timeline(&focus, width, None).scene);
@@ -126,4 +136,30 @@ fn the_caption_is_never_ahead_of_the_run_and_is_exact_at_an_event() {
         assert!(focus.caption_at(now).unwrap().at <= now);
     }
     assert!(focus.captions.iter().all(|caption| focus.caption_at(caption.at).unwrap().at == caption.at));
+}
+
+#[test]
+fn crowded_flags_neither_overlap_nor_make_the_timeline_taller() {
+    let calm = focus("topic t\nduration 60s");
+    for start in [0, 25, 50] {
+        let script: String = (0..20).map(|index| format!("at {}ms pause 1\n", start * 1_000 + index * 500)).collect();
+        let crowded = focus(&format!("topic t\nduration 60s\n{script}"));
+        for width in WIDTHS {
+            let scene = timeline(&crowded, width, None).scene;
+            check(&scene);
+            assert_eq!(scene.height, timeline(&calm, width, None).scene.height);
+            assert!(scene.groups.iter().filter(|group| words(group) == "pause 1").count() >= 3);
+        }
+    }
+}
+
+#[test]
+fn the_opening_scene_tells_its_story_in_order_and_without_a_lull() {
+    let focus = focus(SCENES[0].1);
+    let mut beats = focus.story.iter();
+    for words in ["Broker 3 leaves the ISR", "NotEnoughReplicas", "no leader", "is elected", "rejoins the ISR"] {
+        assert!(beats.any(|beat| beat.headline.contains(words)), "{words}");
+    }
+    // The longest wait is for the dead leader's session, whose ring drains meanwhile.
+    assert!(focus.story.windows(2).all(|pair| pair[1].at - pair[0].at < 10 * SECOND));
 }

@@ -1,6 +1,7 @@
 //! The controls for Kafka's settings. Each reports a key and a value as `--set` takes them.
 
-use isrlab_engine::{Acks, MILLISECOND, ProducerSpec, Rate, SECOND, Time, Version};
+use isrlab_analysis::words;
+use isrlab_engine::{MILLISECOND, ProducerSpec, Rate, SECOND, Time, Version};
 use isrlab_scenario::names;
 use isrlab_scene::Focus;
 use web_sys::HtmlInputElement;
@@ -57,7 +58,13 @@ pub fn Settings(Props { focus, keys, onchange }: &Props) -> Html {
             _ => key,
         };
         let input = match control {
-            Control::Slider(values, index, name) => slider(key, label, values, index, name, onchange),
+            Control::Slider(values, index, name) => {
+                let onchange = onchange.filter_reform({
+                    let values = values.clone();
+                    move |index: usize| Some((key, values.get(index)?.clone()))
+                });
+                html! { <Slider {label} {name} {index} last={values.len().saturating_sub(1)} {onchange} /> }
+            }
             Control::Switch(on) => switch(key, on, onchange),
             Control::Choice(values, present) => choice(key, label, values, &present, onchange),
         };
@@ -77,7 +84,7 @@ fn control(focus: &Focus, key: &str) -> Option<(&'static str, Control)> {
     let topic = spec.topic_config(partition.topic);
     let producer: Option<&ProducerSpec> = spec.producers.iter().find(|producer| producer.topic == partition.topic);
     let replicas = partition.replicas.len();
-    let words = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
+    let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
     Some(match key {
         "replica.lag.time.max.ms" => {
             let (present, least) = (spec.cluster.replica_lag_time_max, spec.cluster.replica_fetch_wait_max);
@@ -93,15 +100,11 @@ fn control(focus: &Focus, key: &str) -> Option<(&'static str, Control)> {
             ("May a replica outside the ISR lead?", Control::Switch(topic.unclean_leader_election_enable))
         }
         "acks" => {
-            let present = match producer?.config.acks {
-                Acks::Zero => "0",
-                Acks::One => "1",
-                Acks::All => "all",
-            };
-            ("Who must have a write", Control::Choice(words(&["0", "1", "all"]), present.to_owned()))
+            let present = words::acks(producer?.config.acks);
+            ("Who confirms a write", Control::Choice(owned(&["0", "1", "all"]), present.to_owned()))
         }
         "min.insync.replicas" => {
-            ("Fewest for acks=all", numbers(topic.min_insync_replicas as usize, replicas.clamp(3, 5)))
+            ("Smallest ISR for acks=all", numbers(topic.min_insync_replicas as usize, replicas.clamp(3, 5)))
         }
         "replication.factor" => ("Copies of the log", numbers(replicas, 5)),
         "rate" => {
@@ -112,11 +115,11 @@ fn control(focus: &Focus, key: &str) -> Option<(&'static str, Control)> {
         }
         "kafka" => {
             let versions = [Version::V3_6, Version::V3_9, Version::V4_4].map(names::version);
-            ("Whose rules apply", Control::Choice(words(&versions), names::version(spec.version).to_owned()))
+            ("Whose rules apply", Control::Choice(owned(&versions), names::version(spec.version).to_owned()))
         }
         "retries" => {
             let present = producer?.config.retries.to_string();
-            ("Tries after an error", Control::Choice(words(&["0", "3", FOR_EVER]), present))
+            ("Tries after an error", Control::Choice(owned(&["0", "3", FOR_EVER]), present))
         }
         _ => ("Keeps a retry from being written twice", Control::Switch(producer?.config.enable_idempotence)),
     })
@@ -131,25 +134,33 @@ fn numbers(present: usize, most: usize) -> Control {
     Control::Choice(values.collect(), present.to_string())
 }
 
-fn slider(
-    key: &'static str,
+#[derive(Properties, PartialEq)]
+struct SliderProps {
     label: &'static str,
-    values: Vec<String>,
-    index: usize,
+    /// What the present value is called.
     name: String,
-    on: &Change,
-) -> Html {
-    let max = values.len().saturating_sub(1).to_string();
-    let oninput = on.filter_reform(move |event: InputEvent| {
-        let index = event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize;
-        Some((key, values.get(index)?.clone()))
+    index: usize,
+    last: usize,
+    onchange: Callback<usize, Option<()>>,
+}
+
+#[component]
+fn Slider(SliderProps { label, name, index, last, onchange }: &SliderProps) -> Html {
+    let node = use_node_ref();
+    // Through the style object, which a content security policy allows where it forbids the attribute.
+    use_effect_with((node.clone(), (index * 100 / last.max(&1)).min(100)), |(node, part)| {
+        node.cast::<HtmlInputElement>().map(|input| input.style().set_property("--part", &part.to_string()));
     });
+    let onchange = onchange.clone();
+    let oninput = move |event: InputEvent| {
+        onchange.emit(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize);
+    };
     html! {
         <>
-            <b class="setting-value">{ &name }</b>
+            <b class="setting-value">{ name }</b>
             <input
-                type="range" aria-label={label} aria-valuetext={name} min="0" {max} value={index.to_string()}
-                oninput={move |event| { oninput.emit(event); }}
+                ref={node} type="range" aria-label={*label} aria-valuetext={name.clone()} min="0" max={last.to_string()}
+                value={index.to_string()} {oninput}
             />
         </>
     }

@@ -47,8 +47,10 @@ pub fn Stage(props: &Props) -> Html {
             onpick.emit(Pick { flight: flight.map(Shared::new), ..pick });
         }
     });
-    let natural =
-        *use_memo((focus.clone(), width), |(focus, width)| isrlab_scene::height(focus.spec(), focus.partition, *width));
+    let least = *use_memo((focus.clone(), width, props.fill), |(focus, width, fill)| {
+        let height = if *fill { isrlab_scene::least_height } else { isrlab_scene::height };
+        height(focus.spec(), focus.partition, *width)
+    });
 
     let svg = (width > 0).then(|| {
         let messages = match props.every_message {
@@ -57,7 +59,7 @@ pub fn Stage(props: &Props) -> Html {
             false => Messages::Main,
         };
         let trail = TRAIL * Time::from(speed) / 100;
-        let height = if props.fill { height } else { 0 };
+        let height = if props.fill { height.max(1) } else { 0 };
         let mut cursor = cursor.borrow_mut();
         cursor.seek(now, trail);
         let options = Options { now, trail, width, height, buttons: props.buttons, messages };
@@ -66,7 +68,7 @@ pub fn Stage(props: &Props) -> Html {
         let class = if playing && speed <= 200 { "scene gliding" } else { "scene" };
         html! {
             <>
-                <svg aria-hidden="true" width="1" height={natural.to_string()} />
+                <svg aria-hidden="true" width="1" height={least.to_string()} />
                 { picture(scene, class, props.onpick.as_ref().map(|_| &onpick)) }
             </>
         }

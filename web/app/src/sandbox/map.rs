@@ -36,6 +36,12 @@ pub fn Picker(Props { focus, on_map, onmap }: &Props) -> Html {
     let lab = use_lab();
     let (spec, page) = (focus.spec(), page(focus));
     let (first, all) = (page.start, spec.partitions.len());
+    // Once the reader has used a list, it no longer follows its options' attributes.
+    let list = use_node_ref();
+    use_effect_with((list.clone(), focus.clone()), move |(list, focus)| {
+        list.cast::<HtmlSelectElement>()
+            .inspect(|list| list.set_selected_index((focus.partition.index() - first) as i32));
+    });
     let chosen = lab.clone();
     let onchange = move |event: Event| {
         let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index().max(0) as usize;
@@ -51,9 +57,9 @@ pub fn Picker(Props { focus, on_map, onmap }: &Props) -> Html {
     html! {
         <div class="row picker">
             <div class="segmented">{ side("One partition", false) }{ side("Whole cluster", true) }</div>
-            <select key={focus.partition.index() / PAGE} class="btn" aria-label="Partition" {onchange}>
+            <select ref={list} class="btn" aria-label="Partition" {onchange}>
                 for partition in page.clone().map(PartitionIx::new) {
-                    <option selected={partition == focus.partition}>{ names::partition(spec, partition) }</option>
+                    <option>{ names::partition(spec, partition) }</option>
                 }
             </select>
             if all > PAGE {

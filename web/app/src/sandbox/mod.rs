@@ -66,7 +66,8 @@ pub fn Sandbox() -> Html {
                         <Caption {focus} player={&lab.player} onwhy={why(&lab)} />
                     </section>
                     <section class="card timeline-card" aria-label="Timeline">
-                        <Transport player={&lab.player}><Extend /></Transport>
+                        <Transport player={&lab.player} />
+                        <div class="script-edits"><Extend /><toolbar::ScriptButtons /></div>
                         <Timeline {focus} player={&lab.player} onedit={Some(step_editor(&lab, &open_menu))} />
                     </section>
                 }
@@ -175,11 +176,8 @@ fn Extend() -> Html {
         lab.player.play();
     });
     html! {
-        <>
-            if ended {
-                <button type="button" class="btn" {onclick}><Icon name="plus" />{ "Play 30 s more" }</button>
-            }
-            <toolbar::ScriptButtons />
-        </>
+        if ended {
+            <button type="button" class="btn" {onclick}><Icon name="plus" />{ "Play 30 s more" }</button>
+        }
     }
 }

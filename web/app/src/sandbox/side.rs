@@ -3,6 +3,7 @@
 use isrlab_analysis::words;
 use isrlab_scenario::edit;
 use isrlab_ui::{Counts, Focus, Icon, KEYS, Settings, Verdict};
+use web_sys::Element;
 use yew::prelude::*;
 
 use crate::lab::{Lab, use_lab};
@@ -10,7 +11,7 @@ use crate::registry::{self, Entry, TABS, VIEWS};
 use crate::state::Change;
 
 /// How many of the keys with a control the sandbox shows.
-const SHOWN_KEYS: usize = 7;
+const SHOWN_KEYS: usize = 6;
 
 #[component]
 pub fn Side() -> Html {
@@ -22,10 +23,12 @@ pub fn Side() -> Html {
         changed.dispatch(if is_dragged { Change::Continue(key, text) } else { Change::Edit(text) });
     };
     let keys: Vec<AttrValue> = KEYS[..SHOWN_KEYS].iter().map(|&key| key.into()).collect();
+    let (column, settings) = (use_node_ref(), use_node_ref());
+    use_room_for_panel(&lab, &column, &settings);
     html! {
-        <div class="side">
+        <div class="side" ref={column}>
             if let Some(focus) = &lab.focus {
-                <details class="card settings-card" open=true onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>
+                <details ref={settings} class="card settings-card" open=true onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>
                     <summary>
                         <h2 class="card-title">{ "Settings" }</h2>
                         <span class="muted">{ "apply to the whole run" }</span><Icon name="down" />
@@ -42,6 +45,30 @@ pub fn Side() -> Html {
             { panel(&lab) }
         </div>
     }
+}
+
+/// In a column too short for both, the settings fold away while the panel is open. Below the stage, a selection
+/// brings the panel into sight.
+#[hook]
+fn use_room_for_panel(lab: &Lab, column: &NodeRef, settings: &NodeRef) {
+    use_effect_with((lab.state.tab.is_some(), column.clone(), settings.clone()), |(_, column, settings)| {
+        if let (Some(column), Some(settings)) = (column.cast::<Element>(), settings.cast::<Element>()) {
+            let _ = settings.set_attribute("open", "");
+            let is_cramped = column.scroll_height() > column.client_height();
+            if is_cramped && matches!(column.query_selector(".panel-body"), Ok(Some(_))) {
+                let _ = settings.remove_attribute("open");
+            }
+        }
+    });
+    use_effect_with((lab.state.selection.clone(), column.clone()), |(selection, column)| {
+        let panel = column.cast::<Element>().and_then(|column| column.query_selector(".panel-body").ok()?);
+        let bottom = crate::browser::document().document_element().map_or(0, |page| page.client_height());
+        if let Some(panel) =
+            panel.filter(|it| selection.is_some() && it.get_bounding_client_rect().top() as i32 > bottom - 100)
+        {
+            panel.scroll_into_view_with_bool(false);
+        }
+    });
 }
 
 fn hunt(lab: &Lab) -> Option<Html> {

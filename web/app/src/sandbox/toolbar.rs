@@ -1,6 +1,7 @@
 //! The scene's title and menu, and the one-click edits.
 
-use isrlab_scenario::{edit, parse};
+use isrlab_engine::Version;
+use isrlab_scenario::{edit, names, parse};
 use isrlab_scene::SCENES;
 use isrlab_ui::{Icon, use_watch};
 use yew::prelude::*;
@@ -43,23 +44,44 @@ pub fn Toolbar(Props { open_menu }: &Props) -> Html {
         }
     };
     html! {
-        <div class="toolbar">
-            <h1>{ title }</h1>
-            <button type="button" class="btn" aria-haspopup="dialog" onclick={menu("Scenes", scenes)}>
-                { "Scenes" }<Icon name="down" />
-            </button>
+        <>
+            <div class="toolbar">
+                <h1>{ title }</h1>
+                <button type="button" class="btn" aria-haspopup="dialog" onclick={menu("Scenes", scenes)}>
+                    { "Scenes" }<Icon name="down" />
+                </button>
+            </div>
             <div class="toolbar-edits">
                 <button type="button" class="btn quiet" title="Remove every fault and start again" onclick={lab.on(make_healthy)}>
                     { "Healthy cluster" }
                 </button>
-                <button type="button" class="btn quiet" aria-haspopup="dialog" disabled={lab.focus.is_none()} onclick={menu("Add to the cluster", grow::items)}>
-                    <Icon name="plus" />{ "Add" }
-                </button>
+                if let Some(focus) = &lab.focus {
+                    <button type="button" class="btn quiet" aria-haspopup="dialog" onclick={menu("Add to the cluster", grow::items)}>
+                        { "Add" }<Icon name="down" />
+                    </button>
+                    <button type="button" class="btn quiet" aria-haspopup="dialog" onclick={menu("Whose rules apply", versions)}>
+                        { format!("Kafka {}", names::version(focus.spec().version)) }<Icon name="down" />
+                    </button>
+                }
                 { history("undo", "Undo", state.can_undo(), || Change::Undo) }
                 { history("redo", "Redo", state.can_redo(), || Change::Redo) }
             </div>
-        </div>
+        </>
     }
+}
+
+fn versions(lab: &Lab) -> Vec<Item> {
+    let versions = [
+        (Version::V4_4, "With eligible leader replicas (ELR)"),
+        (Version::V3_9, "No ELR: the last replica in the ISR stays in it"),
+        (Version::V3_6, "No ELR, and the high watermark moves on below min ISR"),
+    ];
+    let item = |(version, hint)| {
+        let name = names::version(version);
+        let choose = lab.on(move |lab| lab.edit(edit::set(&lab.state.text, "kafka", name)));
+        Item { label: format!("Kafka {name}"), hint, choose }
+    };
+    versions.map(item).into()
 }
 
 fn scenes(lab: &Lab) -> Vec<Item> {
