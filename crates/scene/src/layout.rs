@@ -154,7 +154,7 @@ impl Layout {
         let row = |(&broker, index): (&BrokerIx, i32)| {
             let card = Area { x: left, y: top + index * 102, width: width - left - gutter, height: 82 };
             let log = Area { x: left + 8, y: card.y + 34, width: card.width - 16, height: 26 };
-            Row { broker, card, log, band: (card.y - if index == 0 { 28 } else { 13 }, card.bottom() + 7) }
+            Row { broker, card, log, band: (card.y - if index == 0 { 28 } else { 10 }, card.bottom() + 7) }
         };
         let controller =
             Area { x: left, y: top + replicas.len() as i32 * 102 - 6, width: width - left - gutter, height: 44 };

@@ -6,6 +6,7 @@ use isrlab_scenario::names;
 
 use crate::axis::{Column, columns};
 use crate::layout::Size;
+use crate::messages::records;
 use crate::moment::{Moment, Replica, epoch_tone};
 use crate::shape::{Group, Key, Point, Shape, Subject, point};
 use crate::text::{best, pill, pill_width, width};
@@ -43,6 +44,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
         let key = Key("log", u32::from(replica.broker.0), 0);
         groups.push(Group::new(key, Subject::Log(replica.broker), "plain", strip.origin(), vec![rail]));
         groups.extend(grid.columns.iter().filter_map(|&column| cell(moment, replica, &grid, column, truncation)));
+        groups.extend(truncation.map(|cut| scar(replica, grid.x_of(cut.to))));
     }
     let notes: Vec<(Group, i32)> =
         moment.replicas.iter().zip(truncations).map(|(it, cut)| note(moment, it, cut)).collect();
@@ -77,6 +79,20 @@ fn truncation<'a>(moment: &Moment<'a>, replica: &Replica) -> Option<&'a Truncati
     })
 }
 
+/// Marks where a log was cut, since new records soon cover those that went.
+fn scar(replica: &Replica, x: i32) -> Group {
+    let strip = replica.row.log;
+    let shapes = vec![Shape::path("mark", format!("M0-2v{}", strip.height + 4)), Shape::path("solid", "M-5-6h10L0 1z")];
+    Group::new(
+        Key("scar", u32::from(replica.broker.0), 0),
+        Subject::Log(replica.broker),
+        "bad",
+        point(x, strip.y),
+        shapes,
+    )
+    .titled("The log was cut back to here.")
+}
+
 fn batch_at(log: &Log, offset: Offset) -> Option<&LogBatch> {
     log.batches_from(offset).next().filter(|batch| batch.base_offset <= offset && offset >= log.start_offset())
 }
@@ -93,10 +109,10 @@ fn cell(moment: &Moment, replica: &Replica, grid: &Grid, column: Column, cut: Op
     let kept = batch_at(replica.view.log, offset);
     let removed = || cut?.removed.iter().find(|batch| (batch.base_offset..batch.end_offset()).contains(&offset));
     let batch = kept.or_else(removed)?;
-    let committed = moment.leader().map_or_else(
-        || moment.replica(moment.sim.last_leader(moment.partition)).map_or(0, |it| it.view.log.high_watermark()),
-        |leader| leader.view.log.high_watermark(),
-    );
+    // While nobody acts as leader, what any replica knows to be committed is.
+    let watermarks = moment.replicas.iter().map(|it| it.view.log.high_watermark());
+    let leader = moment.leader().filter(|it| it.leading().is_some());
+    let committed = leader.map_or_else(|| watermarks.max().unwrap_or(0), |it| it.view.log.high_watermark());
     let (tone, class, state) = match kept {
         None => ("bad", "cell open", "truncated"),
         Some(_) if diverges(moment, offset, batch.leader_epoch) => ("bad", "cell", "not in the leader's log"),
@@ -180,7 +196,9 @@ fn remark(moment: &Moment, replica: &Replica, truncation: Option<&Truncation>) -
             TruncationCause::Wipe => "wiped",
             _ => "truncated",
         };
-        return Some(("bad", counted(cut.from - cut.to, what)));
+        let [long, short] = counted(cut.from - cut.to, what);
+        let names = cut.removed.first().zip(cut.removed.last()).map(|(first, last)| records(&first.batch, &last.batch));
+        return Some(("bad", [format!("{long}: {}", names.unwrap_or_default()), short]));
     }
     if let Some(leading) = replica.leading() {
         let open = log.end_offset() - log.high_watermark();

@@ -106,7 +106,7 @@ fn label_place(moment: &Moment, flight: &Flight, Curve([from, .., to]): Curve, a
     };
     // A producer's requests and their answers pass each other.
     let lane = |node| i32::from(matches!(node, Node::Producer(_))) * 11;
-    point(x.min(moment.layout.width - half).max(half), at.y + lane(flight.to) - lane(flight.from))
+    point(x.min(moment.layout.width - half - 1).max(half), at.y + lane(flight.to) - lane(flight.from))
 }
 
 /// `None` for a message that has no part in this partition's story.
@@ -167,7 +167,7 @@ fn response_look(moment: &Moment, flight: &Flight, response: &Response) -> Optio
 }
 
 /// `r14`, or `r14–16` from the first record of one batch to the last of another.
-fn records(first: &Batch, last: &Batch) -> String {
+pub(crate) fn records(first: &Batch, last: &Batch) -> String {
     let (Some(&from), Some(&to)) = (first.records.first(), last.records.last()) else { return String::new() };
     let name = words::record(RecordRef { producer: first.producer, id: from });
     match first.producer == last.producer {

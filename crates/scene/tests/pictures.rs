@@ -109,12 +109,14 @@ fn records_that_the_new_leader_lacks_are_marked_and_then_struck_out() {
     let focus = focus(SCENES[5].1);
     let mut cursor = Cursor::new(focus.run.clone());
     let mut states = Vec::new();
-    for now in (0..focus.run.end()).step_by(SECOND as usize) {
+    for now in (0..focus.run.end()).step_by(100 * MILLISECOND as usize) {
         let scene = stage(&focus, &mut cursor, now, 1400);
         let is_ours = |group: &&Group| matches!(group.subject, Subject::Record { id: 18, broker, .. } if broker.0 == 0);
         states
             .extend(scene.groups.iter().find(is_ours).map(|group| group.title.rsplit(": ").next().unwrap().to_owned()));
     }
+    let later = stage(&focus, &mut cursor, 43 * SECOND, 1400);
+    assert!(later.groups.iter().any(|group| words(group).ends_with("16 records truncated: r4–19")));
     states.dedup();
     assert_eq!(states, ["committed", "not in the leader's log", "truncated"]);
 }
