@@ -46,9 +46,9 @@ export async function choose(page: Page, opener: string | RegExp, choice: string
 
 /** When the first span of the timeline with this name begins, in seconds. */
 export async function spanStart(page: Page, name: string) {
-  const title = await page.locator(".s-span title", { hasText: `${name}, from` }).first().textContent();
-  const [minutes, seconds] = title!.split("from ")[1]!.split(":").map(Number);
-  return minutes! * 60 + seconds!;
+  const titles = await page.locator(".s-span title", { hasText: `${name}, from` }).allTextContents();
+  const clocks = titles.map((title) => title.split("from ")[1]!.split(":").map(Number));
+  return Math.min(...clocks.map(([minutes, seconds]) => minutes! * 60 + seconds!));
 }
 
 export async function copyLink(page: Page) {

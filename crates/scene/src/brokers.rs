@@ -40,7 +40,7 @@ pub(crate) fn draw(moment: &Moment, groups: &mut Vec<Group>) {
         let (card, index) = (replica.row.card, u32::from(replica.broker.0));
         let subject = Subject::Broker(replica.broker);
         let name = format!("Broker {}", moment.id(replica.broker));
-        let title = format!("{name}: {}. {}", look.role, look.detail[0]);
+        let title = format!("{name}: {}, {}", look.role, look.detail[0]);
         let shapes = card_shapes(moment, replica, &look, &name);
         groups.push(Group::new(Key("broker", index, 0), subject, look.tone, card.origin(), shapes).titled(title));
 
@@ -142,9 +142,10 @@ fn look(moment: &Moment, replica: &Replica) -> Look {
         }
         Role::Paused => Look { tone: "warn", role: "Paused", dial: Dial::Glyph(PAUSE), detail: same("process frozen") },
         Role::Down => {
+            let fenced = same(if moment.sim.metadata().broker(broker).fenced { "fenced" } else { "not fenced yet" });
             let (role, detail) = match status {
-                Status::Killed => ("Crashed", same("fenced")),
-                Status::PoweredOff => ("Powered off", same("fenced")),
+                Status::Killed => ("Crashed", fenced),
+                Status::PoweredOff => ("Powered off", fenced),
                 _ => ("Stopped", both("shut down cleanly", "clean stop")),
             };
             Look { tone: "plain", role, dial: Dial::Glyph(POWER), detail }

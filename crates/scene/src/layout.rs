@@ -101,7 +101,7 @@ impl Layout {
         let (size, margin, client_width, card_width) =
             if wide { (Size::Wide, 18, 156, 212) } else { (Size::Compact, 8, 134, 150 + spare / 12) };
         let gap = if wide { 92 + spare / 5 } else { 44 + spare / 7 };
-        let gutter = if wide { 104 + spare / 6 } else { 50 + spare / 6 };
+        let gutter = if wide { 104 + spare / 6 } else { 50 + spare / 5 };
         let boxes = clients.len() as i32 + 1;
         let natural = if wide { WIDE } else { COMPACT };
         let fits = |it: &Spacing| it.top + it.body(count, boxes) + it.foot <= wanted;
@@ -171,6 +171,11 @@ impl Layout {
             isr_span: (left - 7, width - gutter + 7),
             legend: None,
         }
+    }
+
+    /// Whether a label this wide fits between the brokers and their logs.
+    pub fn has_room_for(&self, width: i32) -> bool {
+        self.size != Size::Narrow && width <= self.gutter
     }
 
     fn place(&self, node: Node) -> Option<Place> {

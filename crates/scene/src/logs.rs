@@ -136,6 +136,10 @@ fn cell(moment: &Moment, replica: &Replica, grid: &Grid, column: Column, cut: Op
         height / 2 + 4,
         label,
     ));
+    // So that a change of epoch does not rest on colour alone.
+    if kept.is_some() && replica.view.log.epochs().iter().any(|&(epoch, first)| epoch > 0 && first == offset) {
+        shapes.push(Shape::path("solid", "M2 11V6q0-6 6-6h5z"));
+    }
     if kept.is_none() {
         shapes.push(Shape::path("glyph", format!("M5 {}L{} 3", height - 3, width - 1)));
     }

@@ -78,7 +78,7 @@ pub(crate) fn draw(moment: &Moment, flights: &[Flight], groups: &mut Vec<Group>)
             groups.push(Group { opacity: (100 - faded * 10) as u8, ..group });
         }
         let mut at = curve.at(along);
-        let labelled = !is_dot && (moment.layout.size != Size::Narrow || look.class == "solid");
+        let labelled = !is_dot && (look.class == "solid" || moment.layout.has_room_for(pill_width(&look.label)));
         let shapes = if labelled {
             at = label_place(moment, flight, curve, at, pill_width(&look.label) / 2);
             pill(look.class, &look.label)

@@ -165,3 +165,14 @@ fn the_opening_scene_tells_its_story_in_order_and_without_a_lull() {
     // The longest wait is for the dead leader's session, whose ring drains meanwhile.
     assert!(focus.story.windows(2).all(|pair| pair[1].at - pair[0].at < 10 * SECOND));
 }
+
+#[test]
+fn a_dead_broker_is_called_fenced_only_once_it_is() {
+    let card = |script: &str| {
+        let focus = focus(&format!("topic t replicas=1,2,3\nduration 30s\n{script}"));
+        let scene = stage(&focus, &mut Cursor::new(focus.run.clone()), 25 * SECOND, 1400);
+        words(scene.groups.iter().find(|group| group.key.0 == "broker").unwrap())
+    };
+    assert_eq!(card("at 5s kill 1"), "Broker 1|Crashed|fenced");
+    assert_eq!(card("at 1s kill controllers\nat 5s kill 1"), "Broker 1|Crashed|not fenced yet");
+}

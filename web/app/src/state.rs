@@ -69,6 +69,8 @@ pub enum Change {
     Settle,
     /// Another document, paused at its playhead if it has one.
     Open(Result<Link, LinkError>),
+    /// Plays on from this time, once the run is ready.
+    PlayFrom(Time),
     Undo,
     Redo,
     #[allow(dead_code)]
@@ -105,6 +107,7 @@ impl State {
             Change::Settle => self.gesture = None,
             Change::Open(Ok(link)) => self.open(link),
             Change::Open(Err(error)) => (self.bad_link, self.view) = (Some(error), SANDBOX),
+            Change::PlayFrom(at) => self.cue = Some(Shared::new(Cue { at, play: true })),
             Change::Undo => {
                 if let Some(text) = self.undo.pop() {
                     self.redo.push(self.text.clone());

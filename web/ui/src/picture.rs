@@ -58,7 +58,10 @@ fn Part(Props { group, onpick }: &Props) -> Html {
     if is_button {
         element.add_attribute("role", "button");
         element.add_attribute("tabindex", "0");
-        element.add_attribute("aria-label", group.title.clone());
+        // A card is named by its title, which retells its lines in full.
+        if !matches!(subject, Subject::Broker(_) | Subject::Client(_) | Subject::Controller) {
+            element.add_attribute("aria-label", group.title.clone());
+        }
     } else {
         element.add_attribute("aria-hidden", "true");
     }

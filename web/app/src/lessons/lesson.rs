@@ -128,7 +128,11 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
         (None, _) if is_myth => "Next myth",
         (None, _) => "Next lesson",
     };
-    let counts = if step.is_none() { Some("wanted") } else { highlights.contains(&Highlight::Counts).then_some("wanted pointed") };
+    let counts = if step.is_none() {
+        Some("wanted")
+    } else {
+        highlights.contains(&Highlight::Counts).then_some("wanted pointed")
+    };
     let take = step.filter(|_| script.runs.len() > 1).map(|step| {
         let changes = script.runs[step.run].changes.iter().map(|change| html! { <span class="mono">{ change }</span> });
         html! { <p class="take info"><span class="badge">{ format!("Run {} of {}", step.run + 1, script.runs.len()) }</span>{ for changes }</p> }

@@ -172,8 +172,7 @@ fn Extend() -> Html {
     let onclick = lab.on(|lab| {
         let end = lab.player.end();
         lab.edit(edit::set(&lab.state.text, "duration", &names::time(end + EXTENSION)));
-        lab.player.seek(end);
-        lab.player.play();
+        lab.dispatch(Change::PlayFrom(end));
     });
     html! {
         if ended {

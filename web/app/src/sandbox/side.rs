@@ -31,7 +31,8 @@ pub fn Side() -> Html {
                 <details ref={settings} class="card settings-card" open=true onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>
                     <summary>
                         <h2 class="card-title">{ "Settings" }</h2>
-                        <span class="muted">{ "apply to the whole run" }</span><Icon name="down" />
+                        <span class="muted unfolded">{ "apply to the whole run" }</span>
+                        <span class="muted folded">{ digest(focus) }</span><Icon name="down" />
                     </summary>
                     <Settings {focus} {keys} {onchange} />
                     <Verdict {focus}>{ hunt(&lab) }</Verdict>
@@ -51,15 +52,18 @@ pub fn Side() -> Html {
 /// brings the panel into sight.
 #[hook]
 fn use_room_for_panel(lab: &Lab, column: &NodeRef, settings: &NodeRef) {
-    use_effect_with((lab.state.tab.is_some(), column.clone(), settings.clone()), |(_, column, settings)| {
-        if let (Some(column), Some(settings)) = (column.cast::<Element>(), settings.cast::<Element>()) {
-            let _ = settings.set_attribute("open", "");
-            let is_cramped = column.scroll_height() > column.client_height();
-            if is_cramped && matches!(column.query_selector(".panel-body"), Ok(Some(_))) {
-                let _ = settings.remove_attribute("open");
+    use_effect_with(
+        (lab.state.tab.map(|tab| tab == "scenario"), column.clone(), settings.clone()),
+        |(_, column, settings)| {
+            if let (Some(column), Some(settings)) = (column.cast::<Element>(), settings.cast::<Element>()) {
+                let _ = settings.set_attribute("open", "");
+                let is_cramped = column.scroll_height() > column.client_height();
+                if is_cramped && matches!(column.query_selector(".panel-body"), Ok(Some(_))) {
+                    let _ = settings.remove_attribute("open");
+                }
             }
-        }
-    });
+        },
+    );
     use_effect_with((lab.state.selection.clone(), column.clone()), |(selection, column)| {
         let panel = column.cast::<Element>().and_then(|column| column.query_selector(".panel-body").ok()?);
         let bottom = crate::browser::document().document_element().map_or(0, |page| page.client_height());
@@ -69,6 +73,16 @@ fn use_room_for_panel(lab: &Lab, column: &NodeRef, settings: &NodeRef) {
             panel.scroll_into_view_with_bool(false);
         }
     });
+}
+
+/// The main settings in one line.
+fn digest(focus: &Focus) -> String {
+    let spec = focus.spec();
+    let topic = spec.partitions[focus.partition.index()].topic;
+    let producer = spec.producers.iter().find(|producer| producer.topic == topic);
+    let acks = producer.map(|it| format!("acks={} · ", words::acks(it.config.acks))).unwrap_or_default();
+    let (min_isr, lag) = (spec.topic_config(topic).min_insync_replicas, spec.cluster.replica_lag_time_max);
+    format!("{acks}min ISR {min_isr} · lag limit {}", words::limit(lag))
 }
 
 fn hunt(lab: &Lab) -> Option<Html> {
