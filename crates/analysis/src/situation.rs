@@ -135,8 +135,12 @@ pub(crate) fn why_out(sim: &Sim, partition: PartitionIx, broker: BrokerIx) -> St
         return "only a running leader can add it.".into();
     };
     let end = sim.replica(broker, partition).map_or(0, |replica| replica.log.end_offset());
-    let needed =
-        format!("To join, it must fetch up to the high watermark, {}; its log ends at {end}.", log.high_watermark());
+    let needed = match log.high_watermark() {
+        watermark if end < watermark => {
+            format!("It must fetch up to the high watermark, {watermark}; its log ends at {end}.")
+        }
+        _ => "Only a fetch can bring it back.".into(),
+    };
     let last_fetch = follower(&leading, broker).map_or(LONG_AGO, |seen| seen.last_fetch);
     if leading.proposed_isr.is_some_and(|isr| isr.contains(&broker)) {
         "it has caught up. The leader has asked the controller to add it, and waits for the answer.".into()

@@ -175,11 +175,12 @@ impl<'a> Teller<'a> {
         self.say(BeatKind::Action, Tone::Info, None, headline, detail.into());
     }
 
-    /// A dynamic change took effect.
-    pub(super) fn note_config(&mut self, setting: TopicSetting) {
-        if let TopicSetting::MinInsyncReplicas(_) = setting {
-            let topic = self.spec.partitions[self.partition.index()].topic;
-            let configured = self.run.sim_at(self.now).metadata().topic_config(topic).min_insync_replicas;
+    /// A dynamic change took effect, on the topic or as the cluster's default.
+    pub(super) fn note_config(&mut self, setting: TopicSetting, on_topic: bool) {
+        if let TopicSetting::MinInsyncReplicas(configured) = setting
+            && (on_topic || !self.has_own_min_isr)
+        {
+            self.has_own_min_isr = on_topic;
             self.min_isr = effective_min_isr(self.spec.version, configured, self.replicas.len());
             self.note_isr_size(self.latest(&[BeatKind::Action]));
         }

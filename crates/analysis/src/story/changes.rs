@@ -14,7 +14,9 @@ impl<'a> Teller<'a> {
         let (spec, topic) = (self.spec, self.spec.partitions[self.partition.index()].topic);
         match *event {
             Event::PartitionChanged(ref change) if change.partition == self.partition => self.tell_change(change),
-            Event::ConfigChanged { setting, topic: of } if of.is_none_or(|of| of == topic) => self.note_config(setting),
+            Event::ConfigChanged { setting, topic: of } if of.is_none_or(|of| of == topic) => {
+                self.note_config(setting, of.is_some())
+            }
             Event::Fenced { broker, last_heartbeat: Some(heard), .. } if self.replicas.contains(&broker) => {
                 self.last_heartbeats.retain(|(other, _)| *other != broker);
                 self.last_heartbeats.push((broker, heard));

@@ -6,7 +6,7 @@ mod changes;
 mod records;
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Brokers, Event, PartitionIx, Shrink, Spec, Time};
+use isrlab_engine::{BrokerIx, Brokers, Event, PartitionIx, Shrink, Spec, Time, TopicSetting};
 use isrlab_scenario::names;
 
 use crate::series::by_time;
@@ -101,6 +101,7 @@ struct Teller<'a> {
     faults: Faults<'a>,
     state: PartitionState,
     min_isr: usize,
+    has_own_min_isr: bool,
     proposed_shrink: Option<(Time, &'a Shrink)>,
     /// Each replica that was fenced for silence, with its last heartbeat.
     last_heartbeats: Vec<(BrokerIx, Time)>,
@@ -126,6 +127,11 @@ impl<'a> Teller<'a> {
             faults: Faults::default(),
             state: PartitionState::initial(spec, partition),
             min_isr: run.checkpoints.before(-1).metadata().min_isr(spec, partition),
+            has_own_min_isr: spec
+                .topic_of(partition)
+                .overrides
+                .iter()
+                .any(|it| matches!(it, TopicSetting::MinInsyncReplicas(_))),
             proposed_shrink: None,
             last_heartbeats: Vec::new(),
             latest: Default::default(),

@@ -39,7 +39,8 @@ pub(super) fn happenings(run: &Run, partition: PartitionIx) -> Vec<(Time, Happen
     }
     let bouts = writes::bouts(run, partition);
     for (index, bout) in bouts.iter().enumerate() {
-        let alike = bouts[..index].iter().rfind(|other| (other.producer, other.error) == (bout.producer, bout.error));
+        let mut recent = bouts[..index].iter().rev().take(4 * run.spec().producers.len());
+        let alike = recent.find(|other| (other.producer, other.error) == (bout.producer, bout.error));
         if alike.is_none_or(|other| bout.from - other.to > QUIET / 3) {
             found.push((bout.from, Happening::Bout(*bout)));
         }

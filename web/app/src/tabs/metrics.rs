@@ -6,7 +6,7 @@ use isrlab_engine::{Metric, Time};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::{Props, text, use_now};
+use super::{Props, text, use_moment};
 
 const WIDTH: Time = 1000;
 const HEIGHT: u64 = 100;
@@ -48,11 +48,11 @@ fn curve(run: &Run, metric: Metric) -> (AttrValue, u64) {
 }
 
 #[component]
-pub fn Metrics(Props { lab, focus }: &Props) -> Html {
-    let (now, run) = (use_now(&lab.player), &focus.run);
+pub fn Metrics(props: &Props) -> Html {
+    let Props { lab, focus } = props;
+    let cursor = use_moment(props);
+    let (now, scraped, run) = (cursor.borrow().sim().now(), cursor.borrow().sim().metrics(), &focus.run);
     let curves = use_memo(focus.clone(), |focus| Metric::ALL.map(|metric| curve(&focus.run, metric)));
-    let scraped =
-        run.scrapes[..run.scrapes.partition_point(|(at, _)| *at <= now)].last().map(|last| last.1).unwrap_or_default();
     let player = lab.player.clone();
     let onclick = Callback::from(move |event: MouseEvent| {
         let width = event.target_unchecked_into::<Element>().client_width().max(1);

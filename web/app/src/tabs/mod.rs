@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use isrlab_analysis::{Cursor, words};
 use isrlab_engine::{MILLISECOND, Time};
-use isrlab_ui::{Focus, Player, Shared, tone_class, use_watch};
+use isrlab_ui::{Focus, Shared, tone_class, use_watch};
 use yew::prelude::*;
 
 pub use events::Events;
@@ -54,19 +54,13 @@ fn WithRun(WithRunProps { tab }: &WithRunProps) -> Html {
     }
 }
 
-/// The playhead: exact while paused, and in steps slow enough to read while playing.
-#[hook]
-fn use_now(player: &Player) -> Time {
-    use_watch(player, |player| {
-        let step = if player.playing() { 2 * MILLISECOND * Time::from(player.speed()) } else { 1 };
-        player.time() / step * step
-    })
-}
-
-/// The cluster at [`use_now`].
+/// The cluster at the playhead: exact while paused, and in steps slow enough to read while playing.
 #[hook]
 fn use_moment(props: &Props) -> Rc<RefCell<Cursor>> {
-    let now = use_now(&props.lab.player);
+    let now = use_watch(&props.lab.player, |player| {
+        let step = if player.playing() { 2 * MILLISECOND * Time::from(player.speed()) } else { 1 };
+        player.time() / step * step
+    });
     let cursor = use_memo(Shared(props.focus.run.clone()), |run| RefCell::new(Cursor::new(run.0.clone())));
     cursor.borrow_mut().seek(now, 0);
     cursor
