@@ -91,33 +91,34 @@ pub fn list(items: &[String]) -> String {
     }
 }
 
+const KINDS: [&str; 4] = ["broker", "controller", "producer", "consumer"];
+
+fn kind(node: Node) -> &'static str {
+    KINDS[match node {
+        Node::Broker(_) => 0,
+        Node::Voter(_) => 1,
+        Node::Producer(_) => 2,
+        Node::Consumer(_) => 3,
+    }]
+}
+
 /// `broker 3`, `controller c1` or `producer app`.
 pub fn node(spec: &Spec, node: Node) -> String {
-    let kind = match node {
-        Node::Broker(_) => "broker",
-        Node::Voter(_) => "controller",
-        Node::Producer(_) => "producer",
-        Node::Consumer(_) => "consumer",
-    };
-    format!("{kind} {}", names::node(spec, node))
+    format!("{} {}", kind(node), names::node(spec, node))
 }
 
 pub fn broker(spec: &Spec, broker: BrokerIx) -> String {
     node(spec, Node::Broker(broker))
 }
 
-/// `brokers 1 and 2`, or each by its own kind if they differ.
+/// `brokers 1 and 2, and controller c1`.
 pub fn nodes(spec: &Spec, nodes: &[Node]) -> String {
-    let each = |name: fn(&Spec, Node) -> String| list(&nodes.iter().map(|&one| name(spec, one)).collect::<Vec<_>>());
-    match nodes {
-        [_, _, ..] if nodes.iter().all(|one| matches!(one, Node::Broker(_))) => {
-            format!("brokers {}", each(names::node))
-        }
-        [_, _, ..] if nodes.iter().all(|one| matches!(one, Node::Voter(_))) => {
-            format!("controllers {}", each(names::node))
-        }
-        _ => each(node),
-    }
+    let group = |wanted: &str| {
+        let names: Vec<_> = nodes.iter().filter(|&&it| kind(it) == wanted).map(|&it| names::node(spec, it)).collect();
+        (!names.is_empty()).then(|| format!("{wanted}{} {}", agree(names.len(), "", "s"), list(&names)))
+    };
+    let groups: Vec<String> = KINDS.into_iter().filter_map(group).collect();
+    if groups.len() > 1 && groups.len() < nodes.len() { groups.join(", and ") } else { list(&groups) }
 }
 
 pub fn brokers(spec: &Spec, brokers: &[BrokerIx]) -> String {

@@ -163,17 +163,15 @@ impl Teller<'_> {
             _ => format!("writes from {}", producer.name),
         };
         let is_refusal = matches!(bout.error, ErrorCode::NotEnoughReplicas | ErrorCode::NotLeaderOrFollower);
-        let verb = if is_refusal { "are rejected" } else { "fail" };
-        let detail = reason + if bout.hidden { " The client retries, so the application sees no error." } else { "" };
+        let verb = match (is_refusal, bout.hidden) {
+            (true, _) => "are rejected with",
+            (false, true) => "are retried after",
+            (false, false) => "fail with",
+        };
+        let detail = reason + if bout.hidden { " The application sees no error while the client retries." } else { "" };
         self.source = Source::Rejection(bout.producer, bout.error);
         let tone = if bout.hidden && bout.error != ErrorCode::NotEnoughReplicas { Tone::Warn } else { Tone::Bad };
-        self.say(
-            BeatKind::Rejection,
-            tone,
-            cause,
-            format!("{subject} {verb} with {}.", words::error(bout.error)),
-            detail,
-        );
+        self.say(BeatKind::Rejection, tone, cause, format!("{subject} {verb} {}.", words::error(bout.error)), detail);
     }
 
     pub(super) fn tell_resumed(&mut self, since: Time) {
