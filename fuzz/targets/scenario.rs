@@ -1,7 +1,9 @@
-//! Any text is read or refused, and can be edited. What is read prints, reads back the same, and runs.
+//! Any text is read or refused, and can be edited. What is read prints, reads back the same, runs and is told.
 #![no_main]
 
-use isrlab_engine::{Sim, Trace};
+use std::rc::Rc;
+
+use isrlab_analysis::Runner;
 use isrlab_scenario::{Override, edit, markdown, parse, parse_with, print, without_notes};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -16,5 +18,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let printed = print(&scenario);
     assert_eq!(parse(&printed).map(|again| print(&again)), Ok(printed));
-    Sim::new(scenario.spec.clone()).run_some(scenario.spec.duration, 3_000, &mut Trace::default());
+    let mut runner = Runner::once(Rc::new(scenario));
+    if runner.advance(4_000) {
+        let run = runner.finish();
+        run.tell();
+        run.report().to_json();
+    }
 });

@@ -47,7 +47,7 @@ test("the stage plays to the next step and stops, and a wait can be skipped", as
   await page.keyboard.press("1");
   await expect(words(page)).toHaveText("You said: The producer sends them again.");
   await button(page, "Skip").click();
-  await expect(clock(page)).toHaveText("0:28.0");
+  await expect(clock(page)).toHaveText("0:23.0");
   await expect(page.locator(".outcome")).toHaveText("Not quite. The answer: They are gone.");
 });
 

@@ -40,6 +40,13 @@ pub fn parse(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
         let limit = format!("{} MiB", limits::TEXT >> 20);
         return Err(locate(text, vec![limits::exceeded(&text[..0], "text size", &limit)]));
     }
+    // Otherwise a comment or a title would swallow the whole file.
+    if let Some(end) = text.trim_ascii_end().find('\r').filter(|_| !text.trim_ascii_end().contains('\n')) {
+        return Err(locate(
+            text,
+            vec![Problem::new(&text[end..end], "expected lines to end in LF or CRLF, not in CR")],
+        ));
+    }
     let mut scenario = parse_assuming(first_run(text))?;
     for (index, line) in lines(text).filter(|line| line.is("again")).enumerate() {
         let overrides = rerun_overrides(line, index).map_err(|problem| locate(text, vec![problem]))?;

@@ -116,6 +116,13 @@ fn errors_come_in_the_order_of_the_text_and_columns_count_characters() {
 }
 
 #[test]
+fn lone_carriage_returns_are_named() {
+    assert!(
+        parse("topic t # one\rat 1s kill 1\r").unwrap_err()[0].to_string().starts_with("1:14: expected lines to end")
+    );
+}
+
+#[test]
 fn a_text_with_no_topic_says_so() {
     assert!(parse("# nothing").unwrap_err()[0].to_string().starts_with("1:1: expected a topic"));
 }

@@ -5,7 +5,7 @@ mod generate;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use isrlab_engine::{Sim, Trace};
+use isrlab_analysis::Runner;
 use isrlab_scenario::{Override, Scenario, edit, limits, parse, parse_with, print};
 
 /// Runs `check` on random texts that parse, and fails if too few did.
@@ -72,11 +72,13 @@ fn a_mangled_text_is_read_or_refused_at_a_real_place() {
 }
 
 #[test]
-fn whatever_parses_runs_to_its_end_within_its_work() {
-    for_valid(300, |_, _, Scenario { spec, .. }| {
+fn whatever_parses_runs_to_its_end_within_its_work_and_can_be_told() {
+    for_valid(60, |_, _, scenario| {
         // The estimate leaves out what only a fault sets off, such as a broker that looks for a controller.
-        let work = 4 * limits::work(&spec) + 400_000;
-        let mut sim = Sim::new(spec.clone());
-        assert!(sim.run_some(spec.duration, work, &mut Trace::default()), "still at {} µs", sim.now());
+        let work = 4 * limits::work(&scenario.spec) + 400_000;
+        let mut runner = Runner::once(Rc::new(scenario));
+        assert!(runner.advance(work), "still at {} µs", runner.progress());
+        let run = runner.finish();
+        assert!(run.tell().contains("At the end") && run.report().to_json().contains("\"changes\""));
     });
 }

@@ -17,7 +17,7 @@ pub struct Props {
     pub children: Html,
 }
 
-/// Turns Kafka's terms, in any `Prose` below it, into buttons that show their meaning.
+/// Turns Kafka's terms, in any `Prose` below it, into links that show their meaning.
 #[component]
 pub fn Glossary(Props { children }: &Props) -> Html {
     let lab = use_lab();
@@ -32,10 +32,12 @@ pub fn Glossary(Props { children }: &Props) -> Html {
         let piece = |(words, term): (&str, Option<usize>)| {
             let (Some(term), open) = (term, open.clone()) else { return html! { { words } } };
             let onclick = move |event: MouseEvent| {
+                event.prevent_default();
                 let place = event.target_unchecked_into::<Element>().get_bounding_client_rect();
                 open.set(Some((term, point(place.left() as i32, place.bottom() as i32 + 4))));
             };
-            html! { <button type="button" class="term" aria-haspopup="dialog" {onclick}>{ words }</button> }
+            // Unlike a button, a link wraps with its sentence.
+            html! { <a class="term" href={super::query(super::GLOSSARY)} aria-haspopup="dialog" {onclick}>{ words }</a> }
         };
         split(&text, terms).into_iter().map(piece).collect::<Html>()
     });

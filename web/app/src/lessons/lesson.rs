@@ -138,7 +138,7 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
         html! { <p class="take info"><span class="badge">{ format!("Run {} of {}", step.run + 1, script.runs.len()) }</span>{ for changes }</p> }
     });
     html! {
-        <div class="lesson">
+        <div class={if step.is_some() { "lesson guided" } else { "lesson" }}>
             <div class="lesson-head">
                 { link(list, "btn quiet", if is_myth { "← Myths" } else { "← Course" }.into()) }
                 <h1>
@@ -162,10 +162,9 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
             <div class="lesson-side">
                 <section class="card guide" aria-label="Lesson">
                     { guide::buttons(index, last + 1, next, &onward) }
-                    <div class="guide-body" aria-live="polite">{ body }</div>
+                    <div class="guide-body" aria-live="polite">{ body }{ metrics(&focus, target, highlights) }</div>
                 </section>
                 <section class={classes!("card", "lesson-counts", counts)} aria-label="Records">
-                    { metrics(&focus, target, highlights) }
                     <Counts focus={&focus} player={&player} />
                 </section>
             </div>
