@@ -12,6 +12,7 @@ pub(crate) enum Purpose {
     Election,
     BrokerChoice,
     Backoff,
+    Race,
     Connection(Node, u16),
 }
 
@@ -29,6 +30,7 @@ impl Dice {
             Purpose::Election => 5,
             Purpose::BrokerChoice => 6,
             Purpose::Backoff => 7,
+            Purpose::Race => 8,
             Purpose::Connection(peer, lane) => code(peer) << 24 | u64::from(lane) << 8,
         };
         Self((seed != 0).then(|| mix(mix(mix(seed) ^ code(node)) ^ purpose)))

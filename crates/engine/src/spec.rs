@@ -106,6 +106,11 @@ impl Rate {
         Self(records * 1_000_000)
     }
 
+    /// How many whole records fit in `span`.
+    pub(crate) fn records_in(self, span: Time) -> u64 {
+        (span.max(0) as u128 * u128::from(self.0) / (SECOND as u128 * 1_000_000)) as u64
+    }
+
     /// How long `halves` half records take. Halves, because the first record is due half an interval in.
     pub(crate) fn span_of_halves(self, halves: u64) -> Time {
         let span = u128::from(halves) * (SECOND as u128 * 500_000) / u128::from(self.0.max(1));

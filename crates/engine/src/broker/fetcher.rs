@@ -35,7 +35,8 @@ pub(super) struct Fetcher {
 #[derive(Clone, Debug)]
 struct SlowAppend {
     results: Vec<FetchResult>,
-    rate: Rate,
+    /// `None` once only the record in hand is slow.
+    rate: Option<Rate>,
     done_at: Time,
 }
 
@@ -113,16 +114,16 @@ impl Broker {
         self.slow_disk
     }
 
-    /// The records of an append under way are written at the new rate from now on.
+    /// An append under way finishes the record in hand at the old rate, and writes the rest at the new one.
     pub fn set_slow_disk(&mut self, ctx: &mut Ctx, rate: Option<Rate>) {
         self.slow_disk = rate;
         for fetcher in &mut self.fetchers {
             let lane = fetcher.lane();
             let Some(append) = &mut fetcher.appending else { continue };
-            let left = (append.done_at - ctx.now).max(0) as u128 * u128::from(append.rate.0.max(1));
-            append.done_at =
-                ctx.now + rate.map_or(0, |rate| (left / u128::from(rate.0.max(1))).min(NEVER as u128) as Time);
-            append.rate = rate.unwrap_or(append.rate);
+            let Some(old) = std::mem::replace(&mut append.rate, rate) else { continue };
+            let unbegun = old.records_in(append.done_at - ctx.now);
+            let in_hand_done_at = append.done_at - old.span_of_halves(2 * unbegun);
+            append.done_at = in_hand_done_at + rate.map_or(0, |rate| rate.span_of_halves(2 * unbegun));
             fetcher.alarm.set(ctx, append.done_at, Timer::Lane(lane));
         }
     }
@@ -243,7 +244,7 @@ impl Broker {
         match self.slow_disk.filter(|_| records > 0) {
             Some(rate) => {
                 fetcher.appending =
-                    Some(SlowAppend { results, rate, done_at: ctx.now + rate.span_of_halves(2 * records) })
+                    Some(SlowAppend { results, rate: Some(rate), done_at: ctx.now + rate.span_of_halves(2 * records) })
             }
             None => results.into_iter().for_each(|result| self.take_result(ctx, leader, result)),
         }

@@ -19,7 +19,32 @@ pub(super) struct Session {
     waiting: VecDeque<Request>,
     /// The last round of `complete_parked` that looked at it.
     stir_round: u64,
+    /// The client's close has come, behind its requests.
+    closed: bool,
+    /// Responses written after the client had closed.
+    unheard: u8,
     alarm: Alarm,
+}
+
+impl Session {
+    fn new(conn: ConnId) -> Self {
+        let (fetch, waiting, alarm) = Default::default();
+        Self { conn, fetch, parked: None, waiting, stir_round: 0, closed: false, unheard: 0, alarm }
+    }
+
+    /// The first response to a client that has gone draws a reset, and only the second fails. So a broker serves one
+    /// more of the requests that the client has given up, which makes a duplicate without idempotence.
+    fn is_muted(&self) -> bool {
+        self.parked.is_some() || self.unheard >= 2
+    }
+
+    fn respond(&mut self, ctx: &mut Ctx, response: Response) {
+        if ctx.is_open(self.conn, Side::Server) {
+            ctx.respond(self.conn, response);
+        } else {
+            self.unheard += 1;
+        }
+    }
 }
 
 /// A request in purgatory.
@@ -51,27 +76,33 @@ impl Broker {
     }
 
     pub(super) fn handle_call(&mut self, ctx: &mut Ctx, conn: ConnId, payload: Payload) {
-        match (payload, find(&self.sessions, conn)) {
-            (Payload::Request(request), Ok(index)) if self.sessions[index].parked.is_some() => {
-                self.sessions[index].waiting.push_back(request);
-            }
-            (Payload::Request(request), Ok(index)) => self.serve(ctx, index, request),
-            (Payload::Request(request), Err(index)) => {
-                self.sessions.insert(
-                    index,
-                    Session {
-                        conn,
-                        fetch: FetchSession::default(),
-                        parked: None,
-                        waiting: VecDeque::new(),
-                        stir_round: 0,
-                        alarm: Alarm::default(),
-                    },
-                );
+        let index = find(&self.sessions, conn).unwrap_or_else(|index| {
+            self.sessions.insert(index, Session::new(conn));
+            index
+        });
+        let session = &mut self.sessions[index];
+        match payload {
+            Payload::Request(request) if session.is_muted() => session.waiting.push_back(request),
+            Payload::Request(request) => return self.serve(ctx, index, request),
+            _ => session.closed = true,
+        }
+        self.serve_waiting(ctx, conn);
+    }
+
+    /// Reads on from a connection for as long as it is not muted, and forgets it at the client's close.
+    fn serve_waiting(&mut self, ctx: &mut Ctx, conn: ConnId) {
+        while let Ok(index) = find(&self.sessions, conn) {
+            let session = &mut self.sessions[index];
+            if !session.is_muted()
+                && let Some(request) = session.waiting.pop_front()
+            {
                 self.serve(ctx, index, request);
+                continue;
             }
-            (_, Ok(index)) => self.end_session(index),
-            (_, Err(_)) => {}
+            if session.closed && session.parked.is_none() {
+                self.end_session(index);
+            }
+            return;
         }
     }
 
@@ -97,7 +128,7 @@ impl Broker {
             _ => Served::HangUp,
         };
         match served {
-            Served::Answer(response) => ctx.respond(conn, response),
+            Served::Answer(response) => self.sessions[index].respond(ctx, response),
             Served::Silence => {}
             Served::HangUp => {
                 ctx.close(conn, Side::Server);
@@ -165,10 +196,7 @@ impl Broker {
             session.parked = Some((parked, deadline));
             return session.alarm.set(ctx, deadline, Timer::Parked(conn));
         };
-        ctx.respond(conn, response);
-        while let Some(session) = self.sessions.get_mut(index).filter(|s| s.conn == conn && s.parked.is_none()) {
-            let Some(request) = session.waiting.pop_front() else { break };
-            self.serve(ctx, index, request);
-        }
+        self.sessions[index].respond(ctx, response);
+        self.serve_waiting(ctx, conn);
     }
 }

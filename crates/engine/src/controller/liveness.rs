@@ -62,10 +62,10 @@ impl Controller {
         let (config, can_commit) = (&ctx.spec.cluster, self.active().is_some());
         match timer {
             Timer::SessionCheck { term } if term == self.quorum.term && self.quorum.leader.is_some() => {
-                while can_commit
-                    && let Some((broker, heard)) =
-                        self.oldest_session().filter(|&(_, heard)| heard + config.broker_session_timeout < ctx.now)
-                {
+                // One broker a look, so that a heartbeat can still save the next.
+                let has_expired = |&(_, heard): &(_, Time)| heard + config.broker_session_timeout < ctx.now;
+                let expired = self.oldest_session().filter(has_expired).filter(|_| can_commit);
+                if let Some((broker, heard)) = expired {
                     self.sessions[broker.index()].last_heartbeat = None;
                     if !self.image.broker(broker).fenced {
                         self.fence(ctx, broker, Some(heard));
@@ -73,7 +73,7 @@ impl Controller {
                 }
                 if ctx.spec.version.has_session_tracker() {
                     // The next run is counted from the end of this one.
-                    ctx.after(session_check_period(ctx.spec) + TICK, timer);
+                    ctx.after(expired.map_or(session_check_period(ctx.spec), |_| 0) + TICK, timer);
                 } else {
                     let oldest = self.oldest_session().map_or(ctx.now, |(_, heard)| heard);
                     let expiry = oldest + config.broker_session_timeout + TICK;

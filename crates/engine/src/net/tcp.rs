@@ -49,6 +49,11 @@ impl Ctx<'_> {
         self.transmit(conn, Side::Server, Payload::Response(response));
     }
 
+    /// False once this end has closed, or its kernel has heard that the other has.
+    pub fn is_open(&mut self, id: ConnId, side: Side) -> bool {
+        self.net.end(id, side).is_some_and(|end| end.open)
+    }
+
     /// What this end had not got through is given up with it.
     pub fn close(&mut self, id: ConnId, side: Side) {
         let powered = self.net.powered[self.net.host(self.me)];

@@ -1,7 +1,7 @@
 //! Processes and hosts: starting, freezing and dying.
 
 use super::{ANYONE, Sim};
-use crate::agenda::Input;
+use crate::agenda::{Input, Timer};
 use crate::event::{Event, NoEffect, Status, Trace};
 use crate::ids::{Node, VoterIx};
 use crate::spec::ProcessVerb;
@@ -73,10 +73,17 @@ impl Sim {
         let (status, life, backlog) = (host.visible_status(), host.life, std::mem::take(&mut host.backlog));
         trace.events.push((self.world.now, Event::Process { node, status }));
         self.review_quorum(trace);
-        // A network loop reads its sockets before it looks at the clock.
-        let (timers, packets): (Vec<_>, Vec<_>) =
-            backlog.into_iter().partition(|(_, input)| matches!(input, Input::Timer(_)));
-        for (node, input) in packets.into_iter().chain(timers) {
+        // A network loop reads its sockets before it looks at the clock. A controller's session check has a thread of
+        // its own, which now and then beats the heartbeats that have piled up.
+        let check_wins = !paused && self.world.races.below(3) == Some(0);
+        let turn = |input: &Input| match input {
+            Input::Timer(Timer::SessionCheck { .. }) if check_wins => 0,
+            Input::Timer(_) => 2,
+            _ => 1,
+        };
+        let mut turns = [Vec::new(), Vec::new(), Vec::new()];
+        backlog.into_iter().for_each(|(node, input)| turns[turn(&input)].push((node, input)));
+        for (node, input) in turns.into_iter().flatten() {
             if self.world.host(node).life == life {
                 self.deliver(node, input, trace);
             }

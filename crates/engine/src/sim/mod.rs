@@ -11,6 +11,7 @@ use crate::broker::{Broker, Disk};
 use crate::client::{Consumer, Producer};
 use crate::controller::Controller;
 use crate::ctx::Ctx;
+use crate::dice::{Dice, Purpose};
 use crate::event::{Status, Trace};
 use crate::hosting::Hosting;
 use crate::ids::{BrokerIx, ConsumerIx, NEVER, Node, ProducerIx, Time, VoterIx};
@@ -40,6 +41,8 @@ struct World {
     net: Net,
     /// By `Net::host`.
     hosts: Vec<Host>,
+    /// Which thread of a resumed process runs first.
+    races: Dice,
 }
 
 impl World {
@@ -74,7 +77,8 @@ impl Sim {
     pub fn new(spec: Rc<Spec>) -> Self {
         let net = Net::new(&spec);
         let hosts = vec![Host::default(); net.node_count()];
-        let mut world = World { spec: spec.clone(), now: 0, agenda: Agenda::default(), net, hosts };
+        let races = Dice::new(spec.seed, ANYONE, Purpose::Race);
+        let mut world = World { spec: spec.clone(), now: 0, agenda: Agenda::default(), net, hosts, races };
         let hosting = Rc::new(Hosting::new(&spec));
         let mut controller = Controller::new(&spec, hosting.clone());
         let (image, active, trace) = (controller.image.clone(), controller.active(), &mut Trace::default());
