@@ -13,7 +13,7 @@ use isrlab_engine::{Rate, Spec};
 use isrlab_scenario::{Scenario, parse};
 use report::{Recording, Report};
 
-/// The committed scenarios of one group, `named` or `random`, in order.
+/// The committed scenarios of one group, `named`, `random` or `repeated`, in order.
 pub fn recorded(group: &str) -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings").join(group);
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
