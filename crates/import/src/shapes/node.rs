@@ -55,8 +55,10 @@ impl NodeReader {
                 book.warn(entry.line, "A scenario cannot hold every character of this rack's name; _ stands for them.");
             }
             "process.roles" => {
-                self.node.roles =
-                    Some(Roles { broker: value.contains("broker"), controller: value.contains("controller") });
+                self.node.roles = roles(value);
+                if self.node.roles.is_none() {
+                    return book.warn(entry.line, "process.roles is left out: it is not broker, controller or both.");
+                }
             }
             "broker.id" | "node.id" => match value.parse::<i32>().ok().and_then(|id| u32::try_from(id).ok()) {
                 Some(id) => self.node.id = Some(id),
@@ -82,6 +84,13 @@ impl NodeReader {
         }
         self.seen.clear();
     }
+}
+
+/// The roles that a list names, if it names any.
+pub(super) fn roles(list: &str) -> Option<Roles> {
+    let list = list.to_ascii_lowercase();
+    let (broker, controller) = (list.contains("broker"), list.contains("controller"));
+    (broker || controller).then_some(Roles { broker, controller })
 }
 
 /// The major and minor number at the start of `3.9.0` or `2.7-IV2`.

@@ -2,7 +2,7 @@
 
 use super::node;
 use crate::notebook::{Entry, Notebook, Scope};
-use crate::reading::{Node, Roles, Shape};
+use crate::reading::{Node, Shape};
 use crate::tree::Tree;
 
 /// More nodes than any pool has.
@@ -24,7 +24,12 @@ pub(super) fn read(book: &mut Notebook, tree: &Tree) -> bool {
         ("KafkaNodePool", Some(spec)) => pool(book, tree, spec),
         ("KafkaTopic", _) => topic(book, tree),
         ("Kafka" | "KafkaNodePool", None) => book.warn(tree.line, format!("This {kind} is cut off before its spec.")),
-        _ => {}
+        _ => {
+            let is_near = |known: &&str| strsim::osa_distance(&known.to_lowercase(), &kind.to_lowercase()) <= 2;
+            if let Some(known) = guessed.iter().map(|guess| guess.1).filter(|_| kind.len() < 20).find(is_near) {
+                book.warn(tree.line, format!("Left out: Strimzi has no such kind. Did you mean {known}?"));
+            }
+        }
     }
     // Its annotations repeat older settings, and a KafkaConnect's settings are not the cluster's.
     for part in PARTS.iter().filter_map(|key| tree.get(key)) {
@@ -54,8 +59,9 @@ fn pool(book: &mut Notebook, tree: &Tree, spec: &Tree) {
         return book.warn(tree.line, "This KafkaNodePool is left out: it needs replicas and roles.");
     };
     (roles.line..=roles.last_line()).for_each(|line| book.mark(line, Shape::Strimzi));
-    let words = roles.words();
-    let roles = Some(Roles { broker: words.contains("broker"), controller: words.contains("controller") });
+    let roles @ Some(_) = node::roles(&roles.words()) else {
+        return book.warn(roles.line, "This KafkaNodePool is left out: its roles are not broker, controller or both.");
+    };
     let ids = tree.get("status").and_then(|status| status.get("nodeIds")?.ids()).unwrap_or_default();
     for index in 0..count.min(MOST_NODES) as usize {
         book.node(Node {

@@ -181,3 +181,16 @@ fn aliases_and_brackets_cannot_hang_or_overflow() {
     let chain: String = (1..20_000).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
     crate::read(&chain);
 }
+
+#[test]
+fn roles_are_read_in_any_case_and_mistakes_in_them_are_named() {
+    let pool = |kind: &str, role: &str| format!("kind: {kind}\nspec:\n  replicas: 1\n  roles: [{role}]\n");
+    for text in ["node.id=1\nprocess.roles=CONTROLLER\n".to_owned(), pool("KafkaNodePool", "Controller")] {
+        let roles = check(&text, "", &[]).nodes[0].roles.unwrap();
+        assert_eq!((roles.broker, roles.controller), (false, true));
+    }
+    check("node.id=1\nprocess.roles=borker\n", "", &[2]);
+    check(&pool("KafkaNodePool", "borker"), "", &[4]);
+    check(&pool("KafkaNodepool.", "broker"), "", &[1]);
+    check(&pool("KafkaUser", "broker"), "", &[]);
+}
