@@ -2,12 +2,13 @@
 // Arguments choose among the tables; with none, it prints all.
 
 import { cpus, loadavg, totalmem } from "node:os";
+import { cluster } from "./cluster.js";
 import { engine, growth } from "./engine.js";
 import { loading } from "./loading.js";
 import { playing } from "./playing.js";
 
 /** @type {Record<string, () => Promise<import("./table.js").Row[]>>} */
-const TABLES = { loading, playing, engine, growth };
+const TABLES = { loading, playing, engine, growth, cluster };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TABLES);
 const unknown = chosen.find((name) => !Object.hasOwn(TABLES, name));
