@@ -61,6 +61,13 @@ test("a finding plays on its partition, and the paste is there on return", async
   await expect(region(page, "Findings")).toContainText("Replication factor 1");
 });
 
+test("a verdict says what it rests on, and the weakest partition can be hunted", async ({ page }) => {
+  await paste(page, "Topic: t Partition: 4 Leader: 1 Replicas: 1,2,3 Isr: 1,2,3\n");
+  await expect(region(page, "Summary")).toContainText("rests on an assumed min.insync.replicas");
+  await button(page, "Find a way to lose data").click();
+  await expect(region(page, "Result")).toContainText("With min.insync.replicas=1", { timeout: 60_000 });
+});
+
 test("any set of brokers can be lost, and watched", async ({ page }) => {
   await paste(page, HEALTHY);
   for (const name of ["Broker 2", "Broker 3"]) await page.getByRole("checkbox", { name, exact: true }).check();

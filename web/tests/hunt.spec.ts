@@ -54,7 +54,7 @@ test("a scenario with a mistake is reported by its line", async ({ page }) => {
   await page.goto("./");
   await (await showText(page)).fill("topic t\nproducr app\n");
   await button(page, "Hunt").click();
-  await expect(result(page)).toContainText("2:1:");
+  await expect(result(page)).toContainText("Line 2 of the scenario");
 });
 
 for (const [name, options] of [

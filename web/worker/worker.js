@@ -5,7 +5,7 @@ import init, { Hunter, Session } from "#worker-wasm";
 /**
  * @typedef {{kind: "audit", text?: string, files?: File[], choices: string, picked: number[]}
  *   | {kind: "pick", picked: number[]}
- *   | {kind: "open" | "save", key: string}
+ *   | {kind: "open" | "open-hunt" | "save", key: string}
  *   | {kind: "hunt", text: string, faults: number, kinds: string}} Request
  */
 

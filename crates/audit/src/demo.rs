@@ -37,7 +37,7 @@ struct Cast {
 impl Audit {
     /// A scenario that shows the finding on its example partition.
     pub fn finding_scenario(&self, finding: &Finding) -> String {
-        if matches!(finding.code, Code::Offline | Code::UnderMinIsr) {
+        if finding.code.is_present() {
             return self.present_scenario(finding);
         }
         let (topic, partition) = self.get(finding.example);
@@ -99,6 +99,14 @@ impl Audit {
         };
         let victims: Vec<BrokerIx> = outage.brokers.iter().copied().filter(is_shown).collect();
         format!("{}\nat 5s kill {}\n", self.cluster.partition_scenario(topic, partition), self.cluster.ids(&victims))
+    }
+
+    /// The partition most likely to lose a record, as a scenario to hunt on.
+    pub fn weakest_scenario(&self) -> String {
+        let risky = self.findings.iter().find(|finding| finding.code.loses_data()).map(|finding| finding.example);
+        let own = self.cluster.topics.iter().position(|topic| !topic.name.starts_with('_')).unwrap_or(0);
+        let (topic, partition) = self.get(risky.unwrap_or(PartitionRef { topic: own as u32, index: 0 }));
+        self.cluster.partition_scenario(topic, partition)
     }
 
     /// The partition as it is now, and then its brokers coming back.

@@ -65,13 +65,13 @@ impl Code {
         }
     }
 
-    /// `outage` (going on now), `data loss` or `availability`.
-    pub fn stake(self) -> &'static str {
-        match self {
-            Self::Offline | Self::UnderMinIsr => "outage",
-            Self::ReplicationFactor1 | Self::AcksBelowAll | Self::UncleanElection | Self::MinIsr1 => "data loss",
-            Self::MinIsrAboveReplicas | Self::MinIsrEqualsReplicas | Self::OneRack => "availability",
-        }
+    /// Whether it is a state of the cluster now, rather than a setting.
+    pub fn is_present(self) -> bool {
+        matches!(self, Self::Offline | Self::UnderMinIsr)
+    }
+
+    pub fn loses_data(self) -> bool {
+        matches!(self, Self::ReplicationFactor1 | Self::AcksBelowAll | Self::UncleanElection | Self::MinIsr1)
     }
 
     pub fn rests_on_min_isr(self) -> bool {

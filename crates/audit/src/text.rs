@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use isrlab_engine::BrokerIx;
 use isrlab_import::some_of;
 
-use crate::words::{agree, brokers, count, number};
+use crate::words::{brokers, count, number};
 use crate::{Audit, Outage, PartitionRef};
 
 /// Of one kind; the JSON has them all.
@@ -34,9 +34,20 @@ impl Audit {
             (safe, risky) if risky.len() < safe.len() => {
                 format!("Any one broker is safe to restart right now, except {}.", some_of(&risky))
             }
-            (safe, _) => {
-                format!("Only {} {} safe to restart right now.", brokers(&safe), agree(safe.len(), "is", "are"))
-            }
+            (safe, _) if safe.len() == 1 => format!("Only {} is safe to restart right now.", brokers(&safe)),
+            (safe, _) => format!("Only {} are safe to restart right now, one at a time.", brokers(&safe)),
+        }
+    }
+
+    /// What the verdict on restarts rests on, where that is more than the paste says.
+    pub fn restart_caveat(&self) -> Option<&'static str> {
+        let topics = &self.cluster.topics;
+        if topics.iter().any(|topic| !topic.state_listed) {
+            Some("Some topics are taken to be healthy: paste kafka-topics.sh --describe for their real state.")
+        } else if topics.iter().any(|topic| topic.min_isr_assumed) {
+            Some("This rests on an assumed min.insync.replicas.")
+        } else {
+            None
         }
     }
 
@@ -56,7 +67,8 @@ impl Audit {
     }
 
     fn write(&self, out: &mut String) -> fmt::Result {
-        writeln!(out, "{}. {}\n", self.size(), self.restart_verdict())?;
+        writeln!(out, "{}. {}", self.size(), self.restart_verdict())?;
+        self.restart_caveat().into_iter().chain([""]).try_for_each(|line| writeln!(out, "{line}"))?;
         writeln!(out, "{}", if self.findings.is_empty() { "No findings." } else { "Findings, worst first" })?;
         let mut first = 1;
         for kind in self.findings.chunk_by(|a, b| a.code == b.code) {

@@ -30,6 +30,8 @@ pub struct ClusterTopic {
     pub origin: Origin,
     /// Nothing in the paste gives its `min.insync.replicas`.
     pub min_isr_assumed: bool,
+    /// The leaders and ISRs are known, rather than taken to be healthy.
+    pub state_listed: bool,
     /// Never empty, and sorted by number. A filtered listing leaves gaps.
     pub partitions: Vec<ClusterPartition>,
 }
@@ -102,6 +104,7 @@ impl Cluster {
                 config,
                 origin: Origin::Listed,
                 min_isr_assumed: false,
+                state_listed: true,
                 partitions: partitions.collect(),
             }
         });

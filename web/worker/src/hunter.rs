@@ -2,6 +2,7 @@
 
 use isrlab_analysis::words::{clock, count};
 use isrlab_audit::hunt::{Fault, Hunt, Options};
+use isrlab_scenario::Diagnostic;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -14,9 +15,7 @@ impl Hunter {
     #[wasm_bindgen(constructor)]
     pub fn new(text: &str, faults: usize, kinds: &str) -> Result<Hunter, String> {
         let options = Options { faults, kinds: kinds.split(',').filter_map(Fault::named).collect() };
-        Hunt::new(text, options)
-            .map(Hunter)
-            .map_err(|errors| errors.first().map(ToString::to_string).unwrap_or_default())
+        Hunt::new(text, options).map(Hunter).map_err(|errors| errors.first().map(in_words).unwrap_or_default())
     }
 
     /// Returns whether the hunt is over.
@@ -44,4 +43,9 @@ impl Hunter {
         });
         json!({"headline": outcome.headline(), "tried": outcome.tried, "loss": loss}).to_string()
     }
+}
+
+fn in_words(error: &Diagnostic) -> String {
+    let place = if error.line > 0 { format!("Line {} of the scenario", error.line) } else { "The scenario".to_owned() };
+    format!("{place}: {}.", error.message)
 }

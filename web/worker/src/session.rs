@@ -59,7 +59,7 @@ impl Session {
         Value::from(answer).to_string()
     }
 
-    /// The scenario of `whole`, of `finding/N`, or of `partition/TOPIC/INDEX` in the picked outage.
+    /// The scenario of `whole`, of the `weakest` partition, of `finding/N`, or of `partition/TOPIC/INDEX` in the picked outage.
     pub fn scenario(&self, key: &str) -> Option<String> {
         let audit = self.audit.as_ref()?;
         match key.split('/').collect::<Vec<_>>()[..] {
@@ -70,6 +70,7 @@ impl Session {
                 let is_moved = self.picked.new_leaders.iter().any(|moved| moved.0 == at);
                 (is_listed || is_moved).then(|| audit.outage_scenario(&self.picked, at))
             }
+            ["weakest"] => Some(audit.weakest_scenario()),
             _ => Some(audit.cluster.scenario()),
         }
     }

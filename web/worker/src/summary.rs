@@ -58,7 +58,8 @@ pub fn audit(audit: &Audit) -> Value {
     json!({
         "size": audit.size(),
         "verdict": audit.restart_verdict(),
-        "tone": if audit.safe_to_restart().len() == cluster.brokers.len() { "good" } else { "warn" },
+        "caveat": audit.restart_caveat(),
+        "tone": if audit.restart_caveat().is_none() && audit.safe_to_restart().len() == cluster.brokers.len() { "good" } else { "warn" },
         "opens": cluster.partition_count() <= MOST_OPENED,
         "findings": kinds,
         "failures": audit.failures.iter().map(|outage| row(audit, outage)).collect::<Vec<_>>(),
@@ -80,20 +81,25 @@ fn findings(audit: &Audit, kind: &[Finding], first: usize) -> Value {
     let item = |(index, finding): (usize, &Finding)| {
         let topic = audit.get(finding.example).0;
         let label = match finding.partitions[..] {
-            [] => "Show it happen".to_owned(),
+            [] => "Watch it happen".to_owned(),
             ref all if all.len() == topic.partitions.len() => topic.name.clone(),
             [number] => format!("{}-{number}", topic.name),
             ref some => format!("{} ({} of {})", topic.name, some.len(), topic.partitions.len()),
         };
         json!({"label": label, "key": format!("finding/{}", first + index), "title": finding.message})
     };
+    let (tone, stake) = match (code.is_present(), code.loses_data()) {
+        (true, _) => ("bad", "Outage"),
+        (_, true) => ("bad", "Can lose data"),
+        _ => ("warn", "Can stop writes"),
+    };
     let partitions: usize = kind.iter().map(|finding| finding.partitions.len()).sum();
     let is_assumed = |finding: &Finding| code.rests_on_min_isr() && audit.get(finding.example).0.min_isr_assumed;
     let assumed = if kind.iter().any(is_assumed) { ", on an assumed min.insync.replicas" } else { "" };
     json!({
         "title": code.title(),
-        "stake": capital(code.stake().to_owned()),
-        "tone": if code.stake() == "availability" { "warn" } else { "bad" },
+        "stake": stake,
+        "tone": tone,
         "extent": (partitions > 0).then(|| format!("{} in {}{assumed}", count(partitions, "partition"), count(kind.len(), "topic"))),
         "risk": code.risk(&audit.cluster),
         "fix": code.fix(),

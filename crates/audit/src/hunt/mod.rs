@@ -29,6 +29,7 @@ use search::{Progress, Search};
 
 /// The most faults that a hunt can be asked for.
 pub const MOST_FAULTS: usize = 8;
+const MOST_REPLICAS: usize = 12;
 
 /// A loss that hangs on exact timing may not survive the rest of the header, where another with as many faults does.
 const CHANCES: usize = 30;
@@ -66,6 +67,11 @@ impl Hunt {
         let scenario = parse(&header).map_err(|errors| parse(text).err().unwrap_or(errors))?;
         options.faults = options.faults.min(MOST_FAULTS);
         let quarries = Quarries::new(header, &scenario.spec);
+        if quarries.chosen.iter().any(|it| it.spec.partitions[0].replicas.len() > MOST_REPLICAS) {
+            let message =
+                format!("over the limit on a partition's replicas in a hunt: expected at most {MOST_REPLICAS}");
+            return Err(vec![Diagnostic { line: 0, column: 0, length: 0, message }]);
+        }
         let share = quarries.chosen.len();
         let searches = quarries.chosen.iter().map(|it| Search::new(&it.spec, &options.kinds, share)).collect();
         Ok(Self { options, quarries, searches, faults: 0, turn: 0, loss: None, chances: CHANCES })

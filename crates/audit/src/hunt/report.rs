@@ -163,8 +163,8 @@ pub(super) fn tried(hunt: &Hunt) -> Vec<String> {
         );
     }
     lines.push(
-        "Not tried: other seeds, timings between the changes of state, faults of clients, delays, changes of \
-         settings, and elections by an operator."
+        "Not tried: other seeds, timings between the changes of state, waits over ten minutes, faults of \
+         clients, delays, changes of settings, and elections by an operator."
             .to_owned(),
     );
     lines

@@ -16,8 +16,8 @@ use super::trial::{Look, Trial};
 const RUNS: usize = 8_000;
 /// Engine inputs for each number of faults, likewise. It binds only where short timers make every run dear.
 const WORK: u64 = 60_000_000;
-/// States kept to branch from. Each is a whole cluster, of some ten kilobytes.
-const MOST_STATES: usize = 3_000;
+/// States kept to branch from, times their brokers: each holds a whole cluster.
+const MOST_BROKER_STATES: usize = 9_000;
 /// The first fault comes once some records are written, and off the beat of the timers.
 const OPENING: Time = 5_250 * MILLISECOND;
 
@@ -200,7 +200,12 @@ impl Search {
         self.reached.insert(rank, trial);
         let Some(level) = self.levels.last_mut() else { return };
         level.states += 1;
-        if self.reached.len() > MOST_STATES {
+        let most = MOST_BROKER_STATES / self.spec.brokers.len();
+        if self.tasks.len() > 2 * most {
+            self.tasks.pop_last();
+            level.partial = true;
+        }
+        if self.reached.len() > most {
             self.reached.pop_last();
             level.overflowed = true;
         }

@@ -123,3 +123,9 @@ fn whatever_is_found_in_any_cluster_is_real() {
     });
     assert!(found.count() >= 15);
 }
+
+#[test]
+fn too_many_replicas_are_refused() {
+    let text = "brokers 1 2 3 4 5 6 7 8 9 10 11 12 13\ntopic t replication.factor=13\n";
+    assert!(Hunt::new(text, Options::default()).err().unwrap()[0].message.ends_with("at most 12"));
+}

@@ -168,3 +168,14 @@ fn the_scenario_of_an_outage_ends_as_the_audit_says() {
         }
     }
 }
+
+#[test]
+fn the_verdict_on_restarts_says_what_it_rests_on() {
+    let caveat = |text| {
+        let cluster = Cluster::assume(&read(&[Source { name: "", text }]), &Choices::default()).unwrap();
+        Audit::new(cluster).restart_caveat().unwrap_or("none")
+    };
+    assert!(caveat(r#"{"partitions":[{"topic":"t","partition":0,"replicas":[1,2]}]}"#).contains("taken to be healthy"));
+    assert!(caveat("Topic: t Partition: 0 Leader: 1 Replicas: 1,2 Isr: 1,2\n").contains("assumed min.insync.replicas"));
+    assert_eq!(caveat("Topic: t Partition: 0 Leader: 1 Replicas: 1,2 Isr: 1,2\nmin.insync.replicas=1\n"), "none");
+}

@@ -77,7 +77,16 @@ impl Builder<'_> {
             self.unlisted(topic, topic.replication_factor.or(default_factor).unwrap_or(usual), &config)?
         };
         let name = topic.name.clone();
-        self.cluster.topics.push(ClusterTopic { name, settings, config, origin, min_isr_assumed, partitions });
+        let state_listed = origin == Origin::Listed && topic.partitions.values().all(|row| row.isr.is_some());
+        self.cluster.topics.push(ClusterTopic {
+            name,
+            settings,
+            config,
+            origin,
+            min_isr_assumed,
+            state_listed,
+            partitions,
+        });
         Ok(())
     }
 

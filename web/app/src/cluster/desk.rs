@@ -9,6 +9,7 @@ use wasm_bindgen::JsValue;
 use web_sys::File;
 use yew::prelude::*;
 
+use crate::registry::SANDBOX;
 use crate::worker::{Json, Worker};
 
 /// How long typing must pause before the text is read.
@@ -30,11 +31,18 @@ pub struct Desk {
     pub answer: Json,
     pub outage: Json,
     pub failure: Option<String>,
-    /// While the view is shown: how to redraw it, and how to open a scenario.
-    pub view: Option<(Callback<()>, Callback<String>)>,
+    /// While it is shown.
+    pub view: Option<View>,
     worker: Option<Worker>,
     unanswered: usize,
     typing: Option<Timeout>,
+}
+
+#[derive(Clone)]
+pub struct View {
+    pub redraw: Callback<()>,
+    /// Opens a scenario in the view with this id.
+    pub open: Callback<(String, &'static str)>,
 }
 
 pub fn with<T>(act: impl FnOnce(&mut Desk) -> T) -> T {
@@ -47,7 +55,7 @@ pub fn change(act: &dyn Fn(&mut Desk)) {
         act(desk);
         desk.view.clone()
     });
-    view.inspect(|(redraw, _)| redraw.emit(()));
+    view.inspect(|view| view.redraw.emit(()));
 }
 
 /// A listener that changes the desk.
@@ -98,7 +106,7 @@ impl Desk {
         self.ask("pick", &[("picked", self.picked_ids())]);
     }
 
-    /// Has the worker write the scenario with this key, to `open` or to `save`.
+    /// Has the worker write the scenario with this key, to `open`, `open-hunt` or `save`.
     pub fn fetch(&mut self, purpose: &str, key: &str) {
         self.ask(purpose, &[("key", key.into())]);
     }
@@ -150,7 +158,8 @@ fn receive((kind, value): (String, Json)) {
         }
     });
     match (kind.as_str(), value.0.as_string(), with(|desk| desk.view.clone())) {
-        ("open", Some(scenario), Some((_, open))) => open.emit(scenario),
+        ("open", Some(scenario), Some(view)) => view.open.emit((scenario, SANDBOX)),
+        ("open-hunt", Some(scenario), Some(view)) => view.open.emit((scenario, "hunt")),
         ("save", Some(scenario), _) => crate::browser::download("my-cluster.isr", "text/plain", scenario.as_bytes()),
         _ => {}
     }

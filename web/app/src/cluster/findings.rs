@@ -13,7 +13,7 @@ pub fn findings(audit: &Json) -> Html {
                     <span class="badge">{ finding.text("stake") }</span>
                     <span class="muted">{ finding.text("extent") }</span>
                 </div>
-                <p>{ finding.text("risk") }{ " " }<span class="muted"><b>{ "Fix: " }</b>{ finding.text("fix") }</span></p>
+                <p>{ finding.text("risk") }<br /><span class="muted"><b>{ "Fix: " }</b>{ finding.text("fix") }</span></p>
                 { super::openers(&finding.get("topics")) }
             </li>
         }

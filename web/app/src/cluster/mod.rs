@@ -17,7 +17,11 @@ pub fn MyCluster() -> Html {
     let lab = use_lab();
     let update = use_force_update();
     use_effect_with((), move |()| {
-        let view = (Callback::from(move |()| update.force_update()), Callback::from(move |text| lab.open(text, None)));
+        let open = move |(text, view): (String, &'static str)| {
+            lab.open(text, None);
+            lab.show(view);
+        };
+        let view = desk::View { redraw: Callback::from(move |()| update.force_update()), open: open.into() };
         desk::with(|desk| desk.view = Some(view));
         || desk::with(|desk| desk.view = None)
     });
@@ -52,17 +56,21 @@ pub fn MyCluster() -> Html {
 }
 
 fn verdict(audit: &Json) -> Html {
-    let whole = |purpose: &'static str, label: &'static str| {
-        html! { <button type="button" class="btn" onclick={desk::on(move |desk| desk.fetch(purpose, "whole"))}>{ label }</button> }
+    let action = |purpose: &'static str, key: &'static str, label: &'static str| {
+        html! { <button type="button" class="btn" onclick={desk::on(move |desk| desk.fetch(purpose, key))}>{ label }</button> }
     };
     html! {
         <section class={classes!("card", "cluster-verdict", audit.text("tone"))} aria-label="Summary">
-            <div role="status"><h2>{ audit.text("verdict") }</h2><p class="muted">{ audit.text("size") }</p></div>
+            <div role="status">
+                <h2>{ audit.text("verdict") }</h2>
+                <p><span class="muted">{ "Judged from " }{ audit.text("size") }{ ". " }</span>{ audit.text("caveat") }</p>
+            </div>
             <div class="row">
                 if audit.has("opens") {
-                    { whole("open", "Open in the sandbox") }
+                    { action("open", "whole", "Open in the sandbox") }
                 }
-                { whole("save", "Save as a scenario") }
+                { action("open-hunt", "weakest", "Find a way to lose data") }
+                { action("save", "whole", "Save as a scenario") }
             </div>
         </section>
     }

@@ -122,7 +122,7 @@ pub fn reading(read: &Json) -> Html {
         let pairs = owner.each("pairs", &|pair| html! { <span>{ pair.string() }{ " " }</span> });
         html! { <p class="cluster-settings"><b>{ owner.text("whose") }{ " " }</b><span class="mono">{ pairs }</span></p> }
     };
-    let warning = |warning: &Json| html! { <li>{ place(warning) }{ " " }{ warning.text("text") }</li> };
+    let warning = |warning: &Json| html! { <li>{ place(warning) }{ ": " }{ warning.text("text") }</li> };
     let (warnings, ignored) = (read.get("warnings"), read.get("ignored"));
     let has_warnings = !warnings.list("items").is_empty();
     html! {
