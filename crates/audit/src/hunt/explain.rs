@@ -8,10 +8,9 @@ use isrlab_scenario::names;
 use super::replay::Proof;
 use crate::words::{agree, brokers, capital, count};
 
-/// The cause of the loss, and what would have prevented it.
+/// The cause of the loss, and what would have prevented it. It counts no records: the whole scenario may write more.
 pub(super) fn cause(spec: &Spec, proof: &Proof) -> (String, &'static str) {
-    let (id, lost) = (spec.brokers[proof.leader.index()].id, proof.lost.len());
-    let (records, them) = (count(lost, "acknowledged record"), agree(lost, "it", "them"));
+    let id = spec.brokers[proof.leader.index()].id;
     let election = proof.events.iter().rev().find_map(|event| match event {
         Event::PartitionChanged(change) => change.elected.map(|how| (how, change.min_isr)),
         _ => None,
@@ -32,48 +31,52 @@ pub(super) fn cause(spec: &Spec, proof: &Proof) -> (String, &'static str) {
     match (election.map(|it| it.0), damage) {
         (Some(Elected::Unclean), _) if copies > 1 => (
             format!(
-                "With no in-sync replica to be had, unclean election made broker {id} the leader. It lacks {records}."
+                "With no in-sync replica to be had, unclean election made broker {id} the leader. It lacks acknowledged records."
             ),
             "Set unclean.leader.election.enable=false: the partition then waits for a replica that was in sync.",
         ),
         (_, None) if acks == Acks::Zero => (
-            format!("With acks=0 a record counts as written once it is sent. Broker {id} leads, and lacks {records}."),
+            format!(
+                "With acks=0 a record counts as written once it is sent. Broker {id} leads, and lacks acknowledged records."
+            ),
             "Set acks=all, so that a record is acknowledged only when every in-sync replica has it.",
         ),
         (_, None) if acks == Acks::One => (
             format!(
-                "With acks=1 a leader acknowledged {} before broker {id} had fetched {them}. Broker {id} was then elected.",
-                count(lost, "record")
+                "With acks=1 a leader acknowledged records before broker {id} had fetched them, and broker {id} took over."
             ),
             "Set acks=all, so that a record is acknowledged only when every in-sync replica has it.",
         ),
         (_, Some(damage)) if copies == 1 => (
-            format!("Broker {id} has the only replica, and {damage}. That took {records}."),
+            format!("Broker {id} has the only replica, and {damage}. Acknowledged records are gone."),
             "Give the topic 3 replicas and min.insync.replicas=2.",
         ),
         (_, Some(damage)) if min_isr == 1 => (
             format!(
-                "With min.insync.replicas=1 the ISR may shrink to one replica, and only that one is trusted. \
-                 Broker {id} was that replica, {damage}, and led again without {records}."
+                "With min.insync.replicas=1, broker {id} was the only replica that the controller trusted. \
+                 It {damage}, so acknowledged records are gone."
             ),
             "Set min.insync.replicas=2, on Kafka 4.1 or later with eligible leader replicas on.",
         ),
         (Some(Elected::LastKnownLeader), Some(damage)) => (
             format!(
                 "Every eligible replica stopped uncleanly, so the controller fell back on the last known leader. \
-                 That is broker {id}, which {damage} and lacks {records}."
+                 That is broker {id}, which {damage} and lacks acknowledged records."
             ),
             "Keep the replicas on separate power and racks. flush.messages=1 closes the page-cache gap, at a high cost.",
         ),
         (_, Some(damage)) if !spec.cluster.elr_enabled => (
             format!(
-                "Broker {id} was the last replica standing in the ISR, so only it could lead again. \
-                 But it {damage}, and the others must follow its log, without {records}."
+                "Broker {id} was the last replica standing in the ISR, and leads again. \
+                 But it {damage}, so acknowledged records are gone."
             ),
             "Turn eligible leader replicas on (Kafka 4.1 or later): the controller then prefers a complete copy.",
         ),
         (_, damage) => (
-            format!("Broker {id} {}, yet it was elected. It lacks {records}.", damage.unwrap_or("had fallen behind")),
+            format!(
+                "Broker {id} {}, yet it was elected. It lacks acknowledged records.",
+                damage.unwrap_or("had fallen behind")
+            ),
             "Keep the replicas on separate power and racks, with acks=all and min.insync.replicas=2.",
         ),
     }

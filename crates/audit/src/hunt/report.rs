@@ -11,6 +11,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::quarry::{Quarries, Quarry};
 use super::replay::Proof;
+use super::trial::PARTITION;
 use super::{Fault, Hunt, explain};
 use crate::words::{count, number};
 
@@ -70,7 +71,14 @@ pub(super) fn loss(quarries: &Quarries, index: usize, proof: &Proof) -> Loss {
     let whole = in_whole(quarries, quarry, proof, &explanation);
     let excerpt = || {
         let title = format!("A loss on {}", names::partition(&quarries.whole, quarry.partition));
-        with_script(&print_spec(spec, Some(&title)), "", quarry, proof, &explanation)
+        with_script(
+            &print_spec(spec, Some(&title)),
+            &names::partition(spec, PARTITION),
+            "",
+            quarry,
+            proof,
+            &explanation,
+        )
     };
     let step = |(at, action): &(Time, Action)| (*at, explain::step(spec, action), Fault::of(action).is_some());
     Loss {
@@ -99,8 +107,9 @@ fn in_whole(quarries: &Quarries, quarry: &Quarry, proof: &Proof, explanation: &s
     // It writes to its partitions in turn, so each gets only a share.
     let spread = producer.partition.map_or(topic.partitions.len() as u64, |_| 1);
     let searched = Rate(quarry.spec.producers[0].rate.0 * spread);
+    let partition = names::partition(whole, quarry.partition);
     let openings = [String::new(), format!("at 0s rate {} {}\n", producer.name, names::rate(searched))];
-    openings.iter().map(|opening| with_script(&header, opening, quarry, proof, explanation)).find(|text| {
+    openings.iter().map(|opening| with_script(&header, &partition, opening, quarry, proof, explanation)).find(|text| {
         let Some(scenario) = parse(text).ok().filter(|it| is_playable(&it.spec, proof.end)) else { return false };
         let run = Run::once(Rc::new(scenario));
         let report = run.report();
@@ -108,7 +117,14 @@ fn in_whole(quarries: &Quarries, quarry: &Quarry, proof: &Proof, explanation: &s
     })
 }
 
-fn with_script(header: &str, opening: &str, quarry: &Quarry, proof: &Proof, explanation: &str) -> String {
+fn with_script(
+    header: &str,
+    partition: &str,
+    opening: &str,
+    quarry: &Quarry,
+    proof: &Proof,
+    explanation: &str,
+) -> String {
     let (spec, producer) = (&quarry.spec, &quarry.producer.name);
     let voters: Vec<String> = (1..=spec.voters.len()).map(|number| format!("c{number}")).collect();
     let line = |(at, action): &(Time, Action)| {
@@ -121,6 +137,7 @@ fn with_script(header: &str, opening: &str, quarry: &Quarry, proof: &Proof, expl
     let mut text = format!("{}\n\n{opening}", edit::set(header, "duration", &end).trim_end());
     text.extend(proof.script.iter().map(line));
     _ = writeln!(text, "at {lost_at} say {explanation}\nat {lost_at} expect {producer} lost>0");
+    _ = writeln!(text, "at {lost_at} expect {partition} leader={}", spec.brokers[proof.leader.index()].id);
     text.extend(proof.repairs.iter().map(line));
     _ = writeln!(text, "at {end} expect {producer} lost>0");
     text
