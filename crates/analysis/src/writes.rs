@@ -12,7 +12,7 @@ use crate::{Fate, Run, Span};
 pub enum WriteState {
     Idle,
     Acked,
-    /// A record has had no answer for longer than a healthy write takes.
+    /// A record has been sent that will fail, or take longer than a healthy write.
     Waiting,
     Rejected(ErrorCode),
     NoLeader,
@@ -77,26 +77,26 @@ pub(crate) fn bouts(run: &Run, partition: PartitionIx) -> Vec<Bout> {
 /// Where several states hold at once, the worst shows.
 pub(crate) fn lane(run: &Run, partition: PartitionIx) -> Vec<Span<WriteState>> {
     let (spec, end) = (run.spec(), run.end());
-    let [mut flowing, mut doomed, mut late, mut draining] = [const { Vec::new() }; 4];
-    let mut latest = vec![0; spec.producers.len()];
+    let [mut flowing, mut waiting, mut draining] = [const { Vec::new() }; 3];
+    // By producer, when it sent its latest record, if that went well.
+    let mut steady: Vec<_> = spec.producers.iter().map(|producer| (producer.rate.0 > 0).then_some(0)).collect();
     for (name, record) in run.ledger.records_in(partition) {
         let producer = name.producer;
         let due = record.sent + patience(spec) + spec.producers[producer.index()].config.linger;
-        let previous = std::mem::replace(&mut latest[producer.index()], record.sent);
-        let is_steady = spec.producers[producer.index()].rate.0 > 0 || previous > 0;
-        let from = if is_steady && record.sent - previous <= rhythm(spec, producer) { previous } else { record.sent };
-        cover(&mut flowing, from, record.settled.min(due).max(record.sent + SECOND));
-        if record.settled > due {
-            // It shows as waiting from when its answer should have come.
-            cover(&mut late, record.sent + 4 * spec.latency, record.settled);
+        let goes_well = record.fate != Fate::Failed && record.settled.min(end) <= due;
+        let previous = std::mem::replace(&mut steady[producer.index()], goes_well.then_some(record.sent));
+        let from = previous.filter(|at| record.sent - at <= rhythm(spec, producer)).unwrap_or(record.sent);
+        if goes_well {
+            cover(&mut flowing, from, record.settled.max(record.sent + SECOND));
+        } else {
+            cover(&mut flowing, from, record.sent);
+            cover(&mut waiting, record.sent, record.settled);
             if record.fate == Fate::Acked {
                 cover(&mut draining, record.settled, record.settled + SECOND + 2 * spec.latency);
             }
-        } else if record.fate == Fate::Failed {
-            cover(&mut doomed, record.sent, record.settled);
         }
     }
-    let mut layers = vec![(WriteState::Acked, flowing), (WriteState::Waiting, doomed), (WriteState::Waiting, late)];
+    let mut layers = vec![(WriteState::Acked, flowing), (WriteState::Waiting, waiting)];
     // A backlog that is being acknowledged is no longer stuck.
     layers.push((WriteState::Acked, draining));
     layers.extend(
@@ -169,7 +169,7 @@ pub(crate) fn outages(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {
         while troubles.next_if(|span| span.to <= since).is_some() {}
         if let Some(trouble) = troubles.peek().filter(|span| span.from < at) {
             // An idle producer has no outage until it writes again.
-            let from = since.max(trouble.from - patience(run.spec()) - rhythm(run.spec(), producer));
+            let from = since.max(trouble.from - rhythm(run.spec(), producer));
             outages.extend((at - from > rhythm(run.spec(), producer)).then_some((from, at)));
         }
         since = at;
