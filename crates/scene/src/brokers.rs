@@ -93,7 +93,7 @@ fn dial_shapes(dial: &Dial, radius: i32) -> Vec<Shape> {
         Dial::Glyph(glyph) => vec![Shape::circle("soft", centre, radius), Shape::path("glyph bold", glyph)],
         Dial::Timer(_, left, whole) => {
             // In steps, so that the ring is redrawn a few times a second and not in every frame.
-            let percent = (left.max(0) * 50 / whole.max(1)).min(50) as i32 * 2;
+            let percent = ((left.max(0) * 50 + whole - 1) / whole.max(1)).clamp(0, 50) as i32 * 2;
             let seconds = seconds_left(left);
             let number = if seconds < 100 { seconds.to_string() } else { format!("{}m", (seconds / 60).min(99)) };
             vec![

@@ -43,7 +43,11 @@ pub(crate) fn draw(moment: &Moment, flights: &[Flight], groups: &mut Vec<Group>)
     for flight in flights.iter().rev().filter(|flight| flight.sent <= now) {
         let Some(curve) = moment.layout.wire(flight.from, flight.to) else { continue };
         let everything = moment.options.messages == Messages::All;
-        let Some(look) = look(moment, flight).or_else(|| everything.then(|| hollow("plain", ""))) else { continue };
+        let Some(mut look) = look(moment, flight).or_else(|| everything.then(|| hollow("plain", ""))) else { continue };
+        // On a phone a long label would hide the stage; the caption and the producer's box name the error.
+        if moment.layout.size == Size::Narrow && look.tone == "bad" && !look.label.is_empty() {
+            look.label = "!".to_owned();
+        }
         let length = (flight.arrives - flight.sent).max(1);
         let arrived = now >= flight.arrives;
         let is_dot = look.label.is_empty();

@@ -22,6 +22,10 @@ pub struct Lab {
 
 impl Lab {
     pub fn dispatch(&self, change: Change) {
+        // Before the text is read or run, which is where a panic would come from.
+        if let Change::Edit(text) | Change::Continue(_, text) | Change::Open(Ok(Link { text, .. })) = &change {
+            crate::browser::keep_for_crash(text);
+        }
         self.dispatcher.dispatch(change);
     }
 
@@ -73,7 +77,7 @@ pub fn use_new_lab() -> Lab {
         latest.replace(Shared::new((*reducer).clone()));
     }
     let state = latest.borrow().clone();
-    // Before the run, which is where a panic would come from.
+    // For the texts that no change carries: the first, and those of undo and redo.
     use_memo(state.text.clone(), |text| crate::browser::keep_for_crash(text));
     let computed = isrlab_ui::use_run(state.scenario.clone());
     let focus = isrlab_ui::use_focus(computed.run, state.partition);

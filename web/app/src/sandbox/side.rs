@@ -113,6 +113,7 @@ fn panel(lab: &Lab) -> Html {
     };
     html! {
         <section class="card panel" aria-label="Details">
+            <h2 class="card-title">{ "Look deeper" }</h2>
             <div class="tabs">{ TABS.iter().map(tab).collect::<Html>() }</div>
             if let Some(open) = open {
                 <div key={open.id} class="panel-body" role="group" aria-label={open.label} tabindex="0">{ (open.render)() }</div>
