@@ -112,6 +112,24 @@ test("a term in the sandbox leads to its meaning and its lesson", async ({ page 
   await expect(page.getByRole("heading", { level: 1 })).toContainText("The ISR shrinks and expands");
 });
 
+test("looking up a term leaves the lesson as it was", async ({ page }) => {
+  await open(page, "acks", 3);
+  await page.locator(".answer").nth(1).click();
+  await page.locator(".outcome").waitFor();
+  await next(page).click();
+  await page.locator(".guide .term").click();
+  await page.keyboard.press("Escape");
+  await button(page, "Back").click();
+  await expect(page.locator(".outcome")).toContainText("Right");
+});
+
+test("the counts tell the errors that were retried from those that the application saw", async ({ page }) => {
+  for (const [step, seen] of [[3, "NotEnoughReplicas"], [7, "none: all retried"]] as const) {
+    await open(page, "not-enough-replicas", step);
+    await expect(page.locator(".reading b")).toHaveText(seen);
+  }
+});
+
 test("one's own scenario plays and travels as a lesson, and its markup stays text", async ({ page, freshPage }) => {
   await page.goto("./");
   await load(page, "title <i>Mine</i>\ntopic t\nat 0s say <b>ISR</b>\nat 0.1s say No.\nat 0.1s expect t-0 leader=3");

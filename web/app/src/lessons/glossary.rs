@@ -65,7 +65,8 @@ pub fn Glossary(Props { children }: &Props) -> Html {
     html! {
         <ContextProvider<Terms> context={(*terms).clone()}>
             <ContextProvider<Gloss> context={Gloss(render)}>{ children.clone() }</ContextProvider<Gloss>>
-            { popover }
+            // Always one node, or Yew would take the view for a new one and start it afresh.
+            { popover.unwrap_or_default() }
         </ContextProvider<Terms>>
     }
 }

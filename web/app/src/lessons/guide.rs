@@ -1,6 +1,8 @@
 //! The panel that speaks: Back and Next, a caption, or a question and later its answer.
 
-use isrlab_scenario::NoteKind;
+use isrlab_analysis::words;
+use isrlab_engine::{ErrorCode, Time};
+use isrlab_scenario::{Highlight, NoteKind};
 use isrlab_ui::{Focus, Prose};
 use yew::prelude::*;
 
@@ -91,4 +93,24 @@ fn outcome(asked: &Step, given: Option<usize>) -> Html {
         None => ("info", "The answer: "),
     };
     html! { <p class={classes!("note", "outcome", tone)}><b>{ verdict }</b>{ &answers[*right] }{ "." }</p> }
+}
+
+/// What a step points at that the stage does not show: metrics, and which errors got as far as the application.
+pub fn readings(focus: &Focus, at: Time, highlights: &[Highlight]) -> Html {
+    let reading = |highlight: &Highlight| match *highlight {
+        Highlight::Metric(metric) => {
+            let unit = if metric.name().ends_with("PerSec") { " (count)" } else { "" };
+            Some((format!("{}{unit}", metric.name()), focus.run.sim_at(at).metrics()[metric].to_string()))
+        }
+        Highlight::Counts => {
+            let met = || focus.run.ledger.rejections(focus.partition).iter().filter(|it| it.at <= at);
+            let was_told = |error: &ErrorCode| met().any(|it| it.error == *error && !it.hidden);
+            let told: Vec<&str> = ErrorCode::OF_PRODUCERS.into_iter().filter(was_told).map(words::error).collect();
+            let told = if told.is_empty() { "none: all retried".into() } else { told.join(", ") };
+            met().next().map(|_| ("Errors your code saw".into(), told))
+        }
+        _ => None,
+    };
+    let row = |(name, value): (String, String)| html! { <p class="reading"><span>{ name }</span><b>{ value }</b></p> };
+    highlights.iter().filter_map(reading).map(row).collect()
 }

@@ -1,17 +1,15 @@
 //! One lesson: the stage plays from step to step, and at the end the reader takes over.
 
-use gloo_events::{EventListener, EventListenerOptions};
-use isrlab_engine::{Metric, PartitionIx, Time};
+use isrlab_engine::{NEVER, PartitionIx, Time};
 use isrlab_scenario::{Highlight, edit, parse};
 use isrlab_ui::{
     Caption, Counts, Focus, Player, Prose, Settings, Shared, Stage, Timeline, Transport, use_focus, use_player,
     use_run, use_watch,
 };
-use wasm_bindgen::JsCast;
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::catalog::{self, Catalog};
+use super::keys::{Keys, use_keys};
 use super::script::{Script, Step};
 use super::{MYTHS, guide, link, progress, visit};
 use crate::browser;
@@ -93,7 +91,7 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
         })
     };
     let choices = step.filter(|_| arrived).map_or(0, guide::choices);
-    use_keys(&onward, &onanswer, choices, &player);
+    use_keys(Keys { onward: onward.clone(), onanswer: onanswer.clone(), choices, player: player.clone() });
 
     let Some(focus) = focus else {
         return html! { <p class="notice muted" role="status">{ "Computing the run…" }</p> };
@@ -162,7 +160,7 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
             <div class="lesson-side">
                 <section class="card guide" aria-label="Lesson">
                     { guide::buttons(index, last + 1, next, &onward) }
-                    <div class="guide-body" aria-live="polite">{ body }{ metrics(&focus, target, highlights) }</div>
+                    <div class="guide-body" aria-live="polite">{ body }{ guide::readings(&focus, target.unwrap_or(0), highlights) }</div>
                 </section>
                 <section class={classes!("card", "lesson-counts", counts)} aria-label="Records">
                     <Counts focus={&focus} player={&player} />
@@ -182,7 +180,8 @@ fn cue(player: &Player, step: Option<&Step>, play: bool) {
             player.seek(step.from);
             player.play();
         }
-        _ => player.seek(player.end()),
+        // The run may still be being computed, and the reader may then make it longer.
+        _ => player.seek(step.map_or(NEVER, |step| step.note.at)),
     }
 }
 
@@ -192,16 +191,6 @@ fn reveal_stage() {
     if let (true, Ok(Some(stage))) = (is_docked, browser::document().query_selector(".lesson-main")) {
         stage.scroll_into_view();
     }
-}
-
-/// The metrics that a step points at, as they are at its time.
-fn metrics(focus: &Focus, at: Option<Time>, highlights: &[Highlight]) -> Html {
-    let row = |metric: Metric| {
-        let value = focus.run.sim_at(at?).metrics()[metric];
-        let unit = metric.name().ends_with("PerSec").then_some(" (count)");
-        Some(html! { <p class="lesson-metric"><span class="mono">{ metric.name() }{ unit }</span><b>{ value }</b></p> })
-    };
-    highlights.iter().filter_map(|it| if let Highlight::Metric(metric) = it { row(*metric) } else { None }).collect()
 }
 
 #[derive(Properties, PartialEq)]
@@ -227,34 +216,4 @@ fn Past(PastProps { focus, player, target }: &PastProps) -> Html {
         Shared::new(unspoilt)
     });
     html! { <Timeline focus={if is_unharmed { &*unspoilt } else { focus }} {player} {veil} /> }
-}
-
-/// Arrow and page keys step, as a presenter's clicker sends them; a digit answers; the space bar pauses.
-#[hook]
-fn use_keys(onward: &Callback<bool>, onanswer: &Callback<usize>, choices: usize, player: &Player) {
-    let (onward, onanswer, player) = (onward.clone(), onanswer.clone(), player.clone());
-    let press = move |event: &Event| {
-        let key: &KeyboardEvent = event.unchecked_ref();
-        let target = event.target_dyn_into::<Element>();
-        let within = |selector| target.as_ref().is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))));
-        if key.alt_key() || key.ctrl_key() || key.meta_key() || within("dialog") {
-            return;
-        }
-        match key.key().as_str() {
-            "ArrowLeft" | "ArrowRight" if within("input, select") => return,
-            "ArrowRight" | "PageDown" => onward.emit(true),
-            "ArrowLeft" | "PageUp" => onward.emit(false),
-            " " if !within("button, select, a, [tabindex]") => player.toggle(),
-            digit => match digit.parse::<usize>() {
-                Ok(answer) if (1..=choices).contains(&answer) => onanswer.emit(answer - 1),
-                _ => return,
-            },
-        }
-        event.prevent_default();
-    };
-    use_effect(move || {
-        let options = EventListenerOptions::enable_prevent_default();
-        let listener = EventListener::new_with_options(&browser::window(), "keydown", options, press);
-        move || drop(listener)
-    });
 }

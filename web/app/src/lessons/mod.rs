@@ -3,6 +3,7 @@
 mod catalog;
 mod glossary;
 mod guide;
+mod keys;
 mod lesson;
 mod lists;
 mod progress;
