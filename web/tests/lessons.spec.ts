@@ -41,6 +41,7 @@ for (const name of [...COURSE, ...MYTHS]) {
 
 test("the stage plays to the next step and stops, and a wait can be skipped", async ({ page }) => {
   await open(page, "acks", 2);
+  await expect(next(page)).toHaveText("Next");
   await next(page).click();
   await expect(words(page)).toContainText("the leader's machine dies");
   await expect(clock(page)).toHaveText("0:09.0");
@@ -68,9 +69,11 @@ test("keys step, and a reload keeps the step", async ({ page }) => {
   await open(page, "acks");
   await expect(position(page)).toHaveText(/^1 of/);
   for (const [key, step] of Object.entries({ ArrowRight: 2, PageDown: 3, ArrowLeft: 2, PageUp: 1 })) {
+    await expect(next(page)).not.toHaveText("Skip");
     await page.keyboard.press(key);
     await expect(position(page)).toHaveText(new RegExp(`^${step} of`));
   }
+  await expect(next(page)).toHaveText("Next");
   await page.keyboard.press("PageDown");
   await expect(page).toHaveURL(/step=2/);
   await page.reload();

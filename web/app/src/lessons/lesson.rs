@@ -75,7 +75,7 @@ pub fn Lesson(Props { name, catalog, script }: &Props) -> Html {
         let (place, player, following) = (place.setter(), player.clone(), following.clone());
         Callback::from(move |forward: bool| match target {
             _ if !forward => place.set(Place { index: index.saturating_sub(1), play: false }),
-            Some(at) if player.time() < at => {
+            Some(at) if !arrived => {
                 player.pause();
                 player.seek(at);
             }
