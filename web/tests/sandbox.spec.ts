@@ -61,10 +61,14 @@ test("the toggle trades an outage for lost records", async ({ page }) => {
   const outage = page.locator(".s-span", { hasText: "no leader, from" }).last().locator("rect");
   const width = async () => ((await outage.count()) ? Number(await outage.getAttribute("width")) : 0);
   const clean = await width();
+  const lastSpan = page.locator(".s-span rect").last();
+  const writing = Number(await lastSpan.getAttribute("width"));
   await expect(count(page, "lost")).toHaveText("0");
   await page.getByRole("switch", { name: "unclean.leader.election.enable" }).click();
   await expect(count(page, "lost")).toHaveText(/^[1-9]\d+$/);
   expect(await width()).toBeLessThan(clean);
+  await expect(lastSpan.locator("..")).toContainText("acknowledged");
+  expect(Number(await lastSpan.getAttribute("width"))).toBeGreaterThan(writing * 1.5);
   await expect(page.locator(".s-lost")).not.toHaveCount(0);
 });
 

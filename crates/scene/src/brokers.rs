@@ -198,7 +198,7 @@ fn in_sync(moment: &Moment, replica: &Replica) -> Look {
         _ if lag > limit => ["leaving the ISR".to_owned(), "leaving".to_owned()],
         _ => [format!("lag limit in {} s", seconds_left(limit - lag)), format!("limit {}", words::span(limit))],
     };
-    Look { tone: "warn", role: "Follower, lagging", dial: Dial::Timer("warn", limit - lag, limit), detail }
+    Look { tone: "warn", role: "Lagging", dial: Dial::Timer("warn", limit - lag, limit), detail }
 }
 
 /// A halo and a banner on a broker that has just been elected.
@@ -231,7 +231,7 @@ pub(crate) fn fault_button(moment: &Moment, node: Node, card: Area, verb: &str, 
         _ => Shape::text("strong middle", 0, 4, verb),
     };
     let shapes = vec![Shape::rect("button", point(-width / 2, -12), width, 24, 6), label];
-    let at = point(card.right() - width / 2 - 5, card.y + 17);
+    let at = point(card.right() - width / 2 - 5, card.y + if card.height > 60 { 17 } else { 15 });
     Group::new(Key("button", crate::wires::node_key(node), 0), Subject::NodeButton(node), "plain", at, shapes)
         .titled(format!("{verb} {name}"))
 }
