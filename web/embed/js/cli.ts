@@ -1,8 +1,9 @@
 // cli.js: `isrlab check`, for an author's CI. It is the native command's own code, compiled to the figure's wasm.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { load, wasm } from "./runtime";
+import { unlink } from "./scenario";
 
 const USAGE = `Usage: isrlab check FILE…
 
@@ -37,21 +38,27 @@ function expand(name: string) {
 }
 
 function check(name: string): number {
+  const isLink = wasm.is_link(name) && !existsSync(name);
+  const label = isLink ? "<link>" : name === "-" ? "<stdin>" : name;
   try {
-    const isLink = wasm.is_link(name);
-    const text = isLink ? name : decode(readFileSync(name === "-" ? 0 : name));
-    const [out, err, status] = wasm.check(isLink ? "link" : name, text) as [string, string, number];
+    const text = isLink ? unlink(name).text : decode(readFileSync(name === "-" ? 0 : name));
+    const [out, err, status] = wasm.check(label, text) as [string, string, number];
     process.stderr.write(err);
     process.stdout.write(out);
     return status;
   } catch (error) {
-    console.error(`${name}: ${(error as Error).message}`);
+    console.error(`${label}: ${(error as Error).message}`);
     return 2;
   }
 }
 
 /** Windows PowerShell saves text as UTF-16. */
 function decode(bytes: Buffer) {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.subarray(0, 2).toString("hex")];
-  return new TextDecoder(encoding).decode(bytes);
+  const start = bytes.subarray(0, 2).toString("hex");
+  const encoding = /^(fffe|..00)/.test(start) ? "utf-16le" : /^(feff|00)/.test(start) ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error("expected text in UTF-8; save the file in that encoding", { cause });
+  }
 }

@@ -91,9 +91,10 @@ test.describe("the offline file, alone in a folder", () => {
     const address = alone(site);
     await page.goto(address);
     await expect(page.locator(".clock").first()).toContainText(/^0:0[1-9]/);
-    await page.goto(`${address}?view=lessons`);
-    await expect(page.getByText(/unclean/i).first()).toBeVisible();
-    await page.goto(`${address}?view=hunt`);
+    await page.goto(`${address}?view=lessons&lesson=acks`);
+    await expect(page.getByText("acks: 0, 1 and all").first()).toBeVisible();
+    await page.goto(`${address}?view=hunt${isrlab(["link", "-"], "topic t replicas=1,2,3\nproducer p acks=1\n").trim()}`);
+    await expect(page.getByRole("region", { name: "Result" })).toContainText("The smallest loss found takes 1 fault.");
   });
 
   test("makes a zip that works", async ({ page, site }) => {

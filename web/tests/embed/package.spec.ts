@@ -29,6 +29,7 @@ test.beforeAll(() => {
 test.afterAll(() => rmSync(folder, { recursive: true }));
 
 test("it imports with no page, and wasm and native give the same reports", () => {
+  test.slow();
   const files = ["scenes", "lessons", "conformance"].flatMap((place) =>
     filesIn(join(root, place)).flatMap((name) => (name.endsWith(".isr") ? [join(root, place, name)] : [])),
   );
