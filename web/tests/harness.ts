@@ -1,6 +1,6 @@
 // What every browser test imports. A test fails on any page error, console error or request to another site.
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test as base, expect, type BrowserContext, type Locator, type Page } from "@playwright/test";
 import axe from "axe-core";
@@ -87,12 +87,11 @@ export async function screenshot(subject: Page | Locator, name: string) {
   await subject.screenshot({ path: join(root, "test-results/screenshots", `${name}.png`) });
 }
 
-let native: string | undefined;
+/** `cargo xtask browser` has built it. */
+const native = join(target, "debug/isrlab");
 
 /** Runs the native `isrlab` command, and returns what it prints. Any other exit status fails the test. */
 export function isrlab(args: string[], input = "", statuses = [0]) {
-  if (!native) execFileSync("cargo", ["build", "--quiet", "--package", "isrlab-cli"], { cwd: root });
-  native = join(target, "debug/isrlab");
   const { status, stdout, stderr } = spawnSync(native, args, { cwd: root, input, encoding: "utf8", maxBuffer: 1 << 28 });
   if (!statuses.includes(status ?? -1)) throw new Error(`isrlab ${args.join(" ")} exited with ${status}: ${stderr}`);
   return stdout;

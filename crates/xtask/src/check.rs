@@ -33,6 +33,7 @@ pub fn run_steps(chosen: &[&str]) -> Result {
 
 pub fn playwright(arguments: &[&str]) -> Result {
     tools::chromium()?;
+    run("cargo", &["build", "--quiet", "--package", "isrlab-cli"])?;
     run("playwright", &[&["test", "--config", "web/tests"], arguments].concat())
 }
 

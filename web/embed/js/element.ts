@@ -1,7 +1,6 @@
 // The <isr-lab> element: finds its scenario, draws it when it nears the screen, and lets go of everything on removal.
 
 import type * as api from "./api";
-import { h } from "./dom";
 import { expectedHeight } from "./height";
 import { OPTION_NAMES, type Options, readOptions, writtenOptions } from "./options";
 import { problem } from "./problem";
@@ -180,10 +179,8 @@ export class IsrLabElement extends Base implements api.Figure {
       this.#figure.update(look);
       return;
     }
-    // Yew never takes its listeners off the element it mounts on, so each mount gets a new one.
-    const mount = h("div");
-    this.#shell.frame.replaceChildren(mount);
-    const figure: wasm.Figure = new wasm.Figure(mount, look, (type: string, detail: unknown) => {
+    this.#shell.frame.replaceChildren();
+    const figure: wasm.Figure = new wasm.Figure(this.#shell.frame, look, (type: string, detail: unknown) => {
       // Yew is in mid-render here; a listener that calls back into the figure must come after it.
       queueMicrotask(() => figure === this.#figure && this.#hear(figure, type, detail));
     });

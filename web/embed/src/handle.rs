@@ -6,9 +6,10 @@ use isrlab_ui::{Player, Shared};
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::{AppHandle, AttrValue, Renderer};
+use yew::AttrValue;
 
-use crate::figure::{self, Props};
+use crate::figure::Props;
+use crate::slot::Slot;
 use crate::values::{field, to_percent, to_seconds, to_time};
 
 /// What a figure and its element share.
@@ -28,7 +29,7 @@ impl Host {
 
 #[wasm_bindgen]
 pub struct Figure {
-    app: AppHandle<figure::Figure>,
+    slot: Slot,
     host: Shared<Host>,
 }
 
@@ -36,18 +37,20 @@ pub struct Figure {
 impl Figure {
     /// `look` has the fields of [`Props`]; its text must be a valid scenario.
     #[wasm_bindgen(constructor)]
-    pub fn new(root: Element, look: &JsValue, listener: Function) -> Self {
+    pub fn new(parent: &Element, look: &JsValue, listener: Function) -> Self {
         let host = Shared::new(Host { listener, player: OnceCell::new() });
-        Self { app: Renderer::with_root_and_props(root, props(look, &host)).render(), host }
+        let mut figure = Self { slot: Slot::take(parent), host };
+        figure.update(look);
+        figure
     }
 
     pub fn update(&mut self, look: &JsValue) {
-        self.app.update(props(look, &self.host));
+        self.slot.show(props(look, &self.host));
     }
 
     pub fn destroy(self) {
         self.set_visible(false);
-        self.app.destroy();
+        self.slot.release();
     }
 
     pub fn set_range(&self, start: f64, end: Option<f64>, looping: bool) {

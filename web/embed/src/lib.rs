@@ -5,4 +5,5 @@ mod figure;
 mod handle;
 mod headless;
 mod question;
+mod slot;
 mod values;

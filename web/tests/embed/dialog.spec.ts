@@ -66,11 +66,11 @@ test("the element, the iframe and the fence work when pasted into another site",
   expect(await framed.evaluate(() => document.documentElement.scrollHeight <= innerHeight)).toBe(true);
 });
 
-test("a scenario that would end the script element travels as a link", async ({ page, open }) => {
-  await openDialog(page, "./", `title </script><b>bold\n${CUT}`);
+test("markup in a scenario stays text in the element", async ({ page, open }) => {
+  await openDialog(page, "./", `title </pre></script><b>bold &amp;\n${CUT}`);
   const figure = await open(await snippet(page, "Element", /^<script/), { head: "" });
   await drawn(figure);
-  expect(await scenario(figure)).toContain("title </script><b>bold");
+  expect(await scenario(figure)).toContain("title </pre></script><b>bold &amp;");
 });
 
 test("the pictures and the zip download", async ({ page, site }) => {

@@ -10,7 +10,9 @@ import { CUT, expect, test } from "./host";
 function textsInSight() {
   const picture = document.documentElement.getBoundingClientRect();
   return [...document.querySelectorAll("text")]
-    .filter((text) => text.checkVisibility({ opacityProperty: true }) && !text.closest(".s-message, .s-now"))
+    .filter((text) => text.checkVisibility() && !text.closest(".s-message, .s-now"))
+    // Key times are rounded to a few milliseconds, so a fade may just have begun.
+    .filter((text) => Number(getComputedStyle(text.closest('[class^="s-"]')!).opacity) > 0.5)
     .map((text) => ({ text: text.textContent!, box: text.getBoundingClientRect() }))
     .filter(({ text, box }) => text && box.top >= 0 && box.bottom <= picture.height)
     .map(({ text }) => text)

@@ -126,14 +126,14 @@ class Embedder extends HTMLElement {
       return new File([text], at === undefined ? "isrlab-animated.svg" : "isrlab.svg", { type: "image/svg+xml" });
     };
     const archive = async (choice: snippets.Choice) => {
-      const bytes = await zip(snippets.examplePage(choice, await link(choice.scenario)));
+      const bytes = await zip(snippets.examplePage(choice));
       return new File([bytes as BlobPart], "isrlab.zip", { type: "application/zip" });
     };
     return [
       {
         name: "Element",
         advice: `Paste this into any HTML or Markdown page.${hosting}`,
-        text: (choice, fragment) => snippets.element(choice, address("isrlab.js"), fragment),
+        text: (choice) => snippets.element(choice, address("isrlab.js")),
       },
       {
         name: "Iframe",

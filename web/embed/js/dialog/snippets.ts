@@ -8,15 +8,13 @@ export interface Choice {
 
 const escape = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 
-/** `fragment` carries a scenario that would end a script element, or open a comment in it. */
-export function element({ scenario, options }: Choice, script: string, fragment: string) {
+/** The div makes it a block of raw HTML in every Markdown. The pre keeps it readable where the script is blocked. */
+export function element({ scenario, options }: Choice, script: string) {
   const attributes = options.map(([name, value]) => (value ? ` ${name}="${escape(value)}"` : ` ${name}`)).join("");
-  const loader = `<script type="module" src="${escape(script)}"></script>`;
-  if (/<\/script|<!--/i.test(scenario)) return `${loader}\n<isr-lab${attributes} link="${fragment}"></isr-lab>\n`;
   // Markdown ends a block of HTML at a blank line.
   const lines = scenario.split(/\r?\n/).filter((line) => line.trim());
-  const body = lines.map((line) => `  ${line}\n`).join("");
-  return `${loader}\n<isr-lab${attributes}>\n<script type="text/isrlab">\n${body}</script>\n</isr-lab>\n`;
+  const figure = `<div><isr-lab${attributes}><pre>\n${escape(lines.join("\n"))}\n</pre></isr-lab></div>`;
+  return `<script type="module" src="${escape(script)}"></script>\n${figure}\n`;
 }
 
 export function fence({ scenario, options }: Choice) {
@@ -35,9 +33,9 @@ export function iframe({ options }: Choice, page: string, fragment: string, heig
 }
 
 /** The page in the zip that shows how the folder is used. */
-export function examplePage(choice: Choice, fragment: string) {
+export function examplePage(choice: Choice) {
   const head = '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">';
-  const figure = element(choice, "isrlab/isrlab.js", fragment);
+  const figure = element(choice, "isrlab/isrlab.js");
   const advice = "<p>Serve this folder over HTTP. Copy <code>isrlab/</code> and the lines below into your site.</p>";
   return `<!doctype html>\n<html lang="en">\n${head}\n<title>An isrlab figure</title>\n${advice}\n${figure}</html>\n`;
 }
