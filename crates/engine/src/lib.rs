@@ -16,6 +16,7 @@ mod event;
 mod hosting;
 mod ids;
 mod image;
+mod keyed;
 mod log;
 mod message;
 mod net;

@@ -55,7 +55,8 @@ impl Log {
         if offset >= self.end {
             return self.entries.len();
         }
-        self.entries.partition_point(|entry| entry.batch.end_offset() <= offset)
+        // By base offset, which spares a look into each batch.
+        self.entries.partition_point(|entry| entry.batch.base_offset <= offset).saturating_sub(1)
     }
 
     pub(crate) fn latest_epoch(&self) -> Option<Epoch> {

@@ -91,7 +91,7 @@ impl Broker {
             let follower = &mut leadership.followers[number];
             let Some(Quiet { conn, position }) = follower.quiet.filter(|_| concerns(follower)) else { continue };
             follower.quiet = None;
-            let Ok(index) = super::sessions::find(&self.sessions, conn) else { continue };
+            let Some(index) = self.sessions.position(conn.serial) else { continue };
             let session = &mut self.sessions[index].fetch;
             follower.seen = caught_up_at(follower.seen, session.last_fetch);
             session.active.insert(session.active.partition_point(|&other| other < position), position);
@@ -101,8 +101,8 @@ impl Broker {
 
     /// What the leader knows of a follower, with the fetches that skipped the partition counted.
     pub(super) fn seen(&self, follower: &Progress) -> Follower {
-        let session = follower.quiet.and_then(|quiet| super::sessions::find(&self.sessions, quiet.conn).ok());
-        session.map_or(follower.seen, |index| caught_up_at(follower.seen, self.sessions[index].fetch.last_fetch))
+        let session = follower.quiet.and_then(|quiet| self.sessions.find(quiet.conn.serial));
+        session.map_or(follower.seen, |session| caught_up_at(follower.seen, session.fetch.last_fetch))
     }
 }
 

@@ -76,30 +76,21 @@ impl Fetcher {
 }
 
 impl Broker {
-    fn fetcher(&self, leader: BrokerIx, number: u16) -> Result<usize, usize> {
-        self.fetchers.binary_search_by_key(&(leader, number), |fetcher| (fetcher.leader, fetcher.number))
-    }
-
     /// Gives each followed partition to its fetcher, and shuts down the fetchers that are left with none.
     pub(super) fn assign_fetchers(&mut self, ctx: &mut Ctx) {
-        for fetcher in &mut self.fetchers {
+        for fetcher in self.fetchers.iter_mut() {
             fetcher.slots.clear();
             fetcher.relist_at = LONG_AGO;
         }
         for slot in 0..self.replicas.len() {
             let Role::Follower(Following { leader, number, .. }) = self.replicas[slot].role else { continue };
-            let index = self.fetcher(leader, number).unwrap_or_else(|index| {
-                self.fetchers.insert(index, Fetcher::new(ctx, leader, number));
-                index
-            });
-            self.fetchers[index].slots.push(slot);
+            self.fetchers.find_or_insert((leader, number), || Fetcher::new(ctx, leader, number)).slots.push(slot);
         }
-        self.fetchers.retain_mut(|fetcher| {
-            if fetcher.slots.is_empty() {
-                fetcher.channel.close(ctx);
+        for index in (0..self.fetchers.len()).rev() {
+            if self.fetchers[index].slots.is_empty() {
+                self.fetchers.remove(index).channel.close(ctx);
             }
-            !fetcher.slots.is_empty()
-        });
+        }
     }
 
     pub(super) fn wake_fetchers(&mut self, ctx: &mut Ctx) {
@@ -117,7 +108,7 @@ impl Broker {
     /// An append under way finishes the record in hand at the old rate, and writes the rest at the new one.
     pub fn set_slow_disk(&mut self, ctx: &mut Ctx, rate: Option<Rate>) {
         self.slow_disk = rate;
-        for fetcher in &mut self.fetchers {
+        for fetcher in self.fetchers.iter_mut() {
             let lane = fetcher.lane();
             let Some(append) = &mut fetcher.appending else { continue };
             let Some(old) = std::mem::replace(&mut append.rate, rate) else { continue };
@@ -129,7 +120,7 @@ impl Broker {
     }
 
     pub(super) fn poll_fetcher(&mut self, ctx: &mut Ctx, leader: BrokerIx, number: u16) {
-        let Ok(index) = self.fetcher(leader, number) else { return };
+        let Some(index) = self.fetchers.position((leader, number)) else { return };
         if self.fetchers[index].channel.expire(ctx) {
             self.pause_all(ctx, index);
         }
@@ -138,7 +129,7 @@ impl Broker {
             // Metadata may have waited for this append.
             self.apply_metadata(ctx);
         }
-        if let Ok(index) = self.fetcher(leader, number) {
+        if let Some(index) = self.fetchers.position((leader, number)) {
             self.send_fetch(ctx, index);
         }
     }
@@ -176,7 +167,7 @@ impl Broker {
         let Role::Follower(before) = self.replicas[slot].role else { return };
         let is_routine = before.paused_until.is_none() && matches!(result.outcome, FetchOutcome::Records { .. });
         self.handle_fetch_result(ctx, leader, slot, result);
-        let Ok(index) = self.fetcher(before.leader, before.number) else { return };
+        let Some(index) = self.fetchers.position((before.leader, before.number)) else { return };
         match &self.replicas[slot].role {
             Role::Follower(following) if is_routine && self.fetchers[index].relist_at > ctx.now => {
                 let wanted = self.wanted(slot, following);
@@ -223,7 +214,7 @@ impl Broker {
         conn: ConnId,
         payload: Payload,
     ) {
-        let Ok(index) = self.fetcher(leader, number) else { return };
+        let Some(index) = self.fetchers.position((leader, number)) else { return };
         let fetcher = &mut self.fetchers[index];
         let results = match fetcher.channel.receive(ctx, conn, payload) {
             Heard::Response(Response::Fetch(results)) => results,

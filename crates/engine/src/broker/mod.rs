@@ -25,6 +25,7 @@ use crate::dice::{Dice, Purpose};
 use crate::event::Status;
 use crate::ids::{BrokerIx, Offset, Time, VoterIx};
 use crate::image::Image;
+use crate::keyed::Keyed;
 use crate::message::Payload;
 use crate::net::{ConnId, Lane};
 use crate::spec::Rate;
@@ -50,9 +51,10 @@ pub(crate) struct Broker {
     applied: Option<Rc<Image>>,
     /// By slot; empty until the logs are loaded.
     replicas: Vec<Replica>,
-    fetchers: Vec<Fetcher>,
-    /// By rising connection serial.
-    sessions: Vec<Session>,
+    /// By leader and number.
+    fetchers: Keyed<(BrokerIx, u16), Fetcher>,
+    /// By connection serial.
+    sessions: Keyed<u32, Session>,
     /// Slots whose parked requests may be answerable now.
     stirred: Vec<usize>,
     /// How many times it has gone through `stirred`.
@@ -96,8 +98,8 @@ impl Broker {
             image: None,
             applied: None,
             replicas: Vec::new(),
-            fetchers: Vec::new(),
-            sessions: Vec::new(),
+            fetchers: Keyed::default(),
+            sessions: Keyed::default(),
             stirred: Vec::new(),
             stir_round: 0,
             isr: IsrManager::new(ctx),
@@ -116,8 +118,7 @@ impl Broker {
     pub fn die(&mut self) {
         (self.image, self.applied) = (None, None);
         self.replicas.clear();
-        self.fetchers.clear();
-        self.sessions.clear();
+        (self.fetchers, self.sessions) = Default::default();
     }
 
     fn load_logs(&mut self, ctx: &mut Ctx) {

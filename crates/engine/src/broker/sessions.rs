@@ -65,10 +65,6 @@ pub(super) enum Served {
     HangUp,
 }
 
-pub(super) fn find(sessions: &[Session], conn: ConnId) -> Result<usize, usize> {
-    sessions.binary_search_by_key(&conn.serial, |session| session.conn.serial)
-}
-
 impl Broker {
     fn end_session(&mut self, index: usize) {
         self.end_fetch_session(index);
@@ -76,10 +72,7 @@ impl Broker {
     }
 
     pub(super) fn handle_call(&mut self, ctx: &mut Ctx, conn: ConnId, payload: Payload) {
-        let index = find(&self.sessions, conn).unwrap_or_else(|index| {
-            self.sessions.insert(index, Session::new(conn));
-            index
-        });
+        let index = self.sessions.position_or_insert(conn.serial, || Session::new(conn));
         let session = &mut self.sessions[index];
         match payload {
             Payload::Request(request) if session.is_muted() => session.waiting.push_back(request),
@@ -91,7 +84,7 @@ impl Broker {
 
     /// Reads on from a connection for as long as it is not muted, and forgets it at the client's close.
     fn serve_waiting(&mut self, ctx: &mut Ctx, conn: ConnId) {
-        while let Ok(index) = find(&self.sessions, conn) {
+        while let Some(index) = self.sessions.position(conn.serial) {
             let session = &mut self.sessions[index];
             if !session.is_muted()
                 && let Some(request) = session.waiting.pop_front()
@@ -171,7 +164,7 @@ impl Broker {
 
     fn wake_watchers(&mut self, ctx: &mut Ctx, slot: usize) {
         for conn in std::mem::take(&mut self.replicas[slot].watchers) {
-            let Ok(index) = find(&self.sessions, conn) else { continue };
+            let Some(index) = self.sessions.position(conn.serial) else { continue };
             if std::mem::replace(&mut self.sessions[index].stir_round, self.stir_round) != self.stir_round {
                 self.try_complete(ctx, conn);
             }
@@ -182,7 +175,7 @@ impl Broker {
     }
 
     pub(super) fn try_complete(&mut self, ctx: &mut Ctx, conn: ConnId) {
-        let Ok(index) = find(&self.sessions, conn) else { return };
+        let Some(index) = self.sessions.position(conn.serial) else { return };
         let Some((mut parked, deadline)) = self.sessions[index].parked.take() else { return };
         let expired = deadline <= ctx.now;
         let response = match &mut parked {

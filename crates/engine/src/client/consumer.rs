@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Client;
-use super::by_broker::ByBroker;
 use crate::agenda::{Input, Timer};
 use crate::channel::Heard;
 use crate::config::OffsetReset;
@@ -11,6 +10,7 @@ use crate::ctx::{Alarm, Ctx, TICK};
 use crate::event::{Event, Traffic};
 use crate::ids::{BrokerIx, ConsumerIx, Epoch, NEVER, Offset, PartitionIx, Time};
 use crate::image::Image;
+use crate::keyed::Keyed;
 use crate::message::{
     EpochEnd, ErrorCode, FetchOutcome, FetchPartition, FetchRequest, FetchResult, LeaderHint, Request, Response,
 };
@@ -27,7 +27,7 @@ pub(crate) struct Consumer {
     client: Client,
     /// By partition number.
     positions: Vec<Position>,
-    sources: ByBroker<Source>,
+    sources: Keyed<BrokerIx, Source>,
     /// The client's metadata generation that `sources` reflects.
     generation: u32,
     has_leaderless: bool,
@@ -76,7 +76,7 @@ impl Consumer {
             }
         }
         ctx.at(0, Timer::Poll);
-        let (positions, sources) = (vec![Position::default(); client.leaders.len()], ByBroker::new());
+        let (positions, sources) = (vec![Position::default(); client.leaders.len()], Keyed::default());
         Self { id, client, positions, sources, generation: 0, has_leaderless: false, alarm: Alarm::default() }
     }
 
@@ -114,8 +114,8 @@ impl Consumer {
         self.client.refresh.wanted |= self.has_leaderless;
         let mut next = Some(self.client.poll_refresh(ctx)).filter(|&at| at > ctx.now).unwrap_or(NEVER);
         self.assign_sources();
-        let mut sources = std::mem::replace(&mut self.sources, ByBroker::new());
-        for (broker, source) in sources.iter_mut() {
+        let mut sources = std::mem::take(&mut self.sources);
+        for (broker, source) in sources.entries_mut() {
             if !source.awaiting_answer && !source.partitions.is_empty() {
                 next = next.min(self.ask(ctx, broker, source));
             }
@@ -126,7 +126,7 @@ impl Consumer {
 
     fn assign_sources(&mut self) {
         if std::mem::replace(&mut self.generation, self.client.generation) != self.client.generation {
-            self.sources.iter_mut().for_each(|(_, source)| source.partitions.clear());
+            self.sources.iter_mut().for_each(|source| source.partitions.clear());
             self.has_leaderless = false;
             for (number, (leader, _)) in self.client.leaders.iter().enumerate() {
                 match leader {

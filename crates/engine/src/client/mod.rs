@@ -2,7 +2,6 @@
 
 mod accumulator;
 mod application;
-mod by_broker;
 mod consumer;
 mod producer;
 
@@ -15,9 +14,9 @@ use crate::ctx::{Ctx, TICK};
 use crate::dice::{Dice, Purpose};
 use crate::ids::{BrokerIx, Epoch, LONG_AGO, NEVER, Node, PartitionIx, SECOND, Time, TopicIx};
 use crate::image::Image;
+use crate::keyed::Keyed;
 use crate::message::{LeaderHint, Payload, Request, Response};
 use crate::net::{ConnId, Lane};
-use by_broker::ByBroker;
 
 /// `metadata.recovery.rebootstrap.trigger.ms`.
 const REBOOTSTRAP_TRIGGER: Time = 300 * SECOND;
@@ -26,7 +25,8 @@ const REBOOTSTRAP_TRIGGER: Time = 300 * SECOND;
 struct Client {
     config: ClientConfig,
     max_in_flight: usize,
-    channels: ByBroker<Channel>,
+    /// Only to the brokers that it has dealt with, which in a large cluster are few.
+    channels: Keyed<BrokerIx, Channel>,
     /// No channel times out before this.
     earliest_deadline: Time,
     /// The brokers of the last metadata response, which lists only unfenced ones.
@@ -62,7 +62,7 @@ impl Client {
         let mut client = Self {
             config: config.clone(),
             max_in_flight: max_in_flight.max(1),
-            channels: ByBroker::new(),
+            channels: Keyed::default(),
             earliest_deadline: NEVER,
             known_brokers: Vec::new(),
             bootstrapping: false,
@@ -84,7 +84,7 @@ impl Client {
 
     fn channel(&mut self, ctx: &Ctx, broker: BrokerIx) -> &mut Channel {
         let config = &self.config;
-        self.channels.get_or_insert(broker, || {
+        self.channels.find_or_insert(broker, || {
             let policy = Policy {
                 request_timeout: config.request_timeout,
                 reconnect_backoff: (config.reconnect_backoff, config.reconnect_backoff_max),
@@ -157,7 +157,7 @@ impl Client {
         let mut closed = Vec::new();
         if self.earliest_deadline <= ctx.now {
             self.earliest_deadline = NEVER;
-            for (broker, channel) in self.channels.iter_mut() {
+            for (broker, channel) in self.channels.entries_mut() {
                 closed.extend(channel.expire(ctx).then_some(broker));
                 self.earliest_deadline = self.earliest_deadline.min(channel.deadline());
             }
@@ -227,7 +227,7 @@ impl Client {
         }
         let failing_since = *self.refresh.failing_since.get_or_insert(ctx.now);
         let all_unreachable = self.least_loaded(ctx.now).is_none()
-            && !self.known_brokers.iter().any(|&broker| self.channels.get(broker).is_some_and(Channel::is_ready));
+            && !self.known_brokers.iter().any(|&broker| self.channels.find(broker).is_some_and(Channel::is_ready));
         if ctx.spec.version.has_rebootstrap()
             && !self.bootstrapping
             && (all_unreachable || ctx.now - failing_since > REBOOTSTRAP_TRIGGER)
@@ -253,7 +253,7 @@ impl Client {
         let count = self.known_brokers.len();
         let start = self.choice.below(count as u64).unwrap_or(0) as usize;
         let rank = |broker: BrokerIx| {
-            let Some(channel) = self.channels.get(broker) else { return Some((2, LONG_AGO)) };
+            let Some(channel) = self.channels.find(broker) else { return Some((2, LONG_AGO)) };
             match channel.retry_at() {
                 None if channel.is_preparing() => Some((1, 0)),
                 None => (channel.in_flight() < self.max_in_flight).then_some((0, channel.in_flight() as Time)),

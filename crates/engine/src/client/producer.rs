@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 use super::Client;
 use super::accumulator::{PartitionQueue, Pending};
 use super::application::{Application, Due, Record};
-use super::by_broker::ByBroker;
 use crate::agenda::{Input, Timer};
 use crate::channel::Heard;
 use crate::config::{OnError, ProducerConfig};
@@ -17,6 +16,7 @@ use crate::ctx::{Alarm, Ctx, TICK};
 use crate::event::Traffic;
 use crate::ids::{BrokerIx, PartitionIx, ProducerIx, RecordId, Time};
 use crate::image::Image;
+use crate::keyed::Keyed;
 use crate::message::{ErrorCode, Response};
 use crate::net::Lane;
 use crate::spec::Rate;
@@ -38,7 +38,7 @@ pub(crate) struct Producer {
     /// The partition numbers that have batches, so that idle partitions cost nothing.
     busy: Vec<usize>,
     /// Each produce request in flight.
-    requests: ByBroker<VecDeque<BatchIds>>,
+    requests: Keyed<BrokerIx, VecDeque<BatchIds>>,
     batches_begun: u64,
     batches_held: u64,
     /// When the I/O loop wakes by itself. It notices a timeout only when it wakes, so it can be seconds late.
@@ -64,7 +64,7 @@ impl Producer {
             application: Application::new(spec.rate),
             queues: vec![PartitionQueue::default(); client.leaders.len()],
             busy: Vec::new(),
-            requests: ByBroker::new(),
+            requests: Keyed::default(),
             client,
             batches_begun: 0,
             batches_held: 0,
