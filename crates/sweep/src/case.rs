@@ -25,6 +25,8 @@ impl Case {
         let at_once =
             ["heal".into(), format!("resume {nodes}"), format!("slow {brokers} off"), format!("start {nodes}")];
         lines.extend(at_once.map(|words| format!("at {repaired}s {words}")));
+        // Over a long link, small fetches may never work off a backlog.
+        lines.extend(self.declared("brokers").flatten().map(|broker| format!("at {repaired}s delay {broker} * 1ms")));
         // A broker that had waited long to register may have given up just after the repairs.
         lines.push(format!("at {}s start {nodes}", repaired + RECOVERY / 2));
         let mut last = Vec::new();

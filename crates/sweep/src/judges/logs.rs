@@ -39,7 +39,8 @@ impl Judge for Logs {
         for partition in partitions(sim.spec()) {
             for (broker, log) in logs_of(sim, partition) {
                 let mut seen = BTreeSet::new();
-                for stored in log.batches_from(0) {
+                // A replica that began after a delete never saw the deleted batches, and takes a resend of one.
+                for stored in log.batches_from(log.start_offset()) {
                     let batch = &stored.batch;
                     if batch.records.iter().all(|&record| seen.insert((batch.producer, record))) {
                         continue;
