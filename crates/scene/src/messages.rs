@@ -44,9 +44,13 @@ pub(crate) fn draw(moment: &Moment, flights: &[Flight], groups: &mut Vec<Group>)
         let Some(curve) = moment.layout.wire(flight.from, flight.to) else { continue };
         let everything = moment.options.messages == Messages::All;
         let Some(mut look) = look(moment, flight).or_else(|| everything.then(|| hollow("plain", ""))) else { continue };
-        // On a phone a long label would hide the stage; the caption and the producer's box name the error.
-        if moment.layout.size == Size::Narrow && look.tone == "bad" && !look.label.is_empty() {
-            look.label = "!".to_owned();
+        // On a small stage a long label would hide the boxes; the caption and the producer's box name the error.
+        if look.tone == "bad" && !look.label.is_empty() {
+            match moment.layout.size {
+                Size::Narrow => look.label = "!".to_owned(),
+                Size::Compact if matches!(flight.to, Node::Producer(_)) => look.label = "error".to_owned(),
+                _ => {}
+            }
         }
         let length = (flight.arrives - flight.sent).max(1);
         let arrived = now >= flight.arrives;

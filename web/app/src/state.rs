@@ -73,7 +73,6 @@ pub enum Change {
     PlayFrom(Time),
     Undo,
     Redo,
-    #[allow(dead_code)]
     Compare(Vec<(String, String)>),
     View(&'static str),
     Tab(Option<&'static str>),
