@@ -128,13 +128,13 @@ test("what would min.insync.replicas=2 have changed? The answer fits in a link",
   await button(page, /^Remove unclean/).click();
   await page.getByRole("group", { name: "min.insync.replicas" }).getByText("2").click();
   const lost = (page: Page) => page.locator(".compare-table").getByRole("row", { name: /Records lost/ }).getByRole("cell");
-  await expect(lost(page)).toHaveText(["10", "0", "10 less"]);
+  await expect(lost(page)).toHaveText(["10", "0", "−10"]);
   await expect(page.locator(".sweep")).toHaveAttribute("aria-busy", "false", { timeout: 60_000 });
   await screenshot(page.locator(".compare"), "compare");
 
   const other = await freshPage();
   await other.goto(await copyLink(page));
-  await expect(lost(other)).toHaveText(["10", "0", "10 less"]);
+  await expect(lost(other)).toHaveText(["10", "0", "−10"]);
   await expect(clock(other)).toHaveText("0:20.0");
 });
 

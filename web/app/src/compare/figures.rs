@@ -46,8 +46,12 @@ pub fn Table(Props { a, b }: &Props) -> Html {
         let [in_a, in_b] = scores.each_ref().map(|score| figure.text(score));
         let (tone, difference) = match (figure.read)(&scores[0]).zip((figure.read)(&scores[1])) {
             _ if in_a == in_b => ("plain", "same".into()),
-            Some((a, b)) if b > a => ("bad", (figure.show)(b - a) + " more"),
-            Some((a, b)) => ("good", (figure.show)(a - b) + " less"),
+            Some((a, b)) => {
+                let (tone, sign) = if b > a { ("bad", '+') } else { ("good", '−') };
+                // Under a fiftieth is not worth a colour.
+                let is_slight = (a - b).abs() * 50 < a;
+                (if is_slight { "plain" } else { tone }, format!("{sign}{}", (figure.show)((a - b).abs())))
+            }
             None => ("plain", "–".into()),
         };
         html! { <tr><th>{ figure.name }</th><td>{ in_a }</td><td>{ in_b }</td><td class={tone}>{ difference }</td></tr> }
@@ -56,14 +60,17 @@ pub fn Table(Props { a, b }: &Props) -> Html {
         1 => String::new(),
         _ => format!(" Time without writes is that of {}.", names::partition(a.spec(), a.partition)),
     };
-    let [acked_a, acked_b] = scores.map(|score| words::number(score.acked));
+    let acked = match scores.map(|score| score.acked) {
+        [a, b] if a == b => format!("Both acknowledge {}.", words::count(a, "record")),
+        [a, b] => format!("A acknowledges {} and B {}.", words::count(a, "record"), words::number(b)),
+    };
     html! {
         <section class="card stack compare-table" aria-label="Outcomes">
             <table class="table">
                 <thead><tr><th>{ "By the end" }</th><th>{ "A" }</th><th>{ "B" }</th><th>{ "B against A" }</th></tr></thead>
                 <tbody>{ FIGURES.iter().map(row).collect::<Html>() }</tbody>
             </table>
-            { text("muted", format!("A acknowledges {acked_a} records and B {acked_b}. Lost means acknowledged, then gone.{scope}")) }
+            { text("muted", format!("{acked} Lost means acknowledged, then gone.{scope}")) }
         </section>
     }
 }
