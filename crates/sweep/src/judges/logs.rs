@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use isrlab_engine::{Batch, Epoch, Offset, OnError, PartitionIx, Sim, Traffic};
+use isrlab_engine::{Batch, Epoch, ErrorCode, Offset, OnError, PartitionIx, ProducerIx, Sim, Traffic};
 
 use super::{Judge, Step, logs_of, partitions, replica_name};
 use crate::verdict::Verdict;
@@ -15,11 +15,19 @@ type Place = (PartitionIx, Epoch, Offset);
 pub(super) struct Logs {
     /// Each batch as first written, and the epoch of the batch before it. By induction that fixes the whole prefix.
     written: BTreeMap<Place, (Rc<Batch>, Option<Epoch>)>,
+    /// The producer epochs that ended because a batch failed for good. The Java producer then renumbers the batches
+    /// behind it, even one that the broker has appended, and the broker takes the resend for new.
+    abandoned: BTreeSet<(PartitionIx, ProducerIx, Epoch)>,
 }
 
 impl Judge for Logs {
     fn watch(&mut self, &Step { sim, traffic, .. }: &Step) -> Verdict {
         for (_, traffic) in traffic {
+            if let Traffic::Failed { partition, error, batch, .. } = traffic
+                && let Some(sequence) = batch.sequence.filter(|_| *error != ErrorCode::DeliveryTimeout)
+            {
+                self.abandoned.insert((*partition, batch.producer, sequence.producer_epoch));
+            }
             let Traffic::Appended { broker, partition, batch: stored, .. } = traffic else { continue };
             let Some(replica) = sim.replica(*broker, *partition) else { continue };
             let previous = replica.log.batches_from(stored.base_offset - 1).next();
@@ -38,11 +46,15 @@ impl Judge for Logs {
     fn conclude(&mut self, sim: &Sim, reached: &mut Vec<Reach>) -> Verdict {
         for partition in partitions(sim.spec()) {
             for (broker, log) in logs_of(sim, partition) {
-                let mut seen = BTreeSet::new();
+                let mut seen = BTreeMap::new();
                 // A replica that began after a delete never saw the deleted batches, and takes a resend of one.
                 for stored in log.batches_from(log.start_offset()) {
                     let batch = &stored.batch;
-                    if batch.records.iter().all(|&record| seen.insert((batch.producer, record))) {
+                    let epoch = batch.sequence.map_or(-1, |sequence| sequence.producer_epoch);
+                    let copies =
+                        batch.records.iter().filter_map(|&record| seen.insert((batch.producer, record), epoch));
+                    let Some(earlier) = copies.min() else { continue };
+                    if earlier < epoch && self.abandoned.contains(&(partition, batch.producer, earlier)) {
                         continue;
                     }
                     // An application that sends a failed record again makes a new one, as far as Kafka can tell.
