@@ -128,8 +128,9 @@ fn stopped(title: &'static str, why: String, restart: Callback<MouseEvent>) -> H
 
 fn outcome(lab: &Lab, outcome: &Json) -> Html {
     let loss = outcome.get("loss");
-    let line = |tone: &'static str, step: &Json, text: &str| {
-        html! { <li class={tone}><time>{ step.text("at") }</time><span>{ step.text(text) }</span></li> }
+    let line = |step: &Json| {
+        let tone = if step.has("fault") { "warn" } else { "plain" };
+        html! { <li class={tone}><time>{ step.text("at") }</time><span>{ step.text("text") }</span></li> }
     };
     let scenario = loss.text("scenario");
     let watch = lab.on(move |lab| lab.open(edit::set(&scenario, "title", "A way to lose data"), None));
@@ -138,8 +139,11 @@ fn outcome(lab: &Lab, outcome: &Json) -> Html {
             <h2>{ outcome.text("headline") }</h2>
             if outcome.has("loss") {
                 <ol class="hunt-steps">
-                    { loss.each("steps", &|step| line(if step.has("fault") { "warn" } else { "plain" }, step, "text")) }
-                    { line("bad", &loss, "explanation") }
+                    { loss.each("steps", &line) }
+                    <li class="bad">
+                        <time>{ loss.text("at") }</time>
+                        <span><b>{ "Records are lost. " }</b>{ loss.text("explanation") }</span>
+                    </li>
                 </ol>
                 <p class="note good"><b>{ "What helps: " }</b><Prose text={loss.text("fix")} /></p>
                 <p><button type="button" class="btn primary" onclick={watch}>{ "Watch it happen" }</button></p>

@@ -81,12 +81,12 @@ fn findings(audit: &Audit, kind: &[Finding], first: usize) -> Value {
     let item = |(index, finding): (usize, &Finding)| {
         let topic = audit.get(finding.example).0;
         let label = match finding.partitions[..] {
-            [] => "Watch it happen".to_owned(),
+            [] => topic.name.clone(),
             ref all if all.len() == topic.partitions.len() => topic.name.clone(),
             [number] => format!("{}-{number}", topic.name),
             ref some => format!("{} ({} of {})", topic.name, some.len(), topic.partitions.len()),
         };
-        json!({"label": label, "key": format!("finding/{}", first + index), "title": finding.message})
+        json!({"label": format!("Watch on {label}"), "key": format!("finding/{}", first + index), "title": finding.message})
     };
     let (tone, stake) = match (code.is_present(), code.loses_data()) {
         (true, _) => ("bad", "Outage"),
