@@ -14,12 +14,12 @@ export function expectedHeight(scenario: string, written: Written, width: number
     stage: stageHeight(replicas, clients, width),
     caption: narrow ? 112 : 72,
     transport: width < 440 && written.app !== "none" ? 78 : 40,
-    timeline: 55 + (replicas + 1) * (width < 506 || replicas > 4 ? 21 : 25),
+    timeline: (width < 506 ? 80 : 55) + (replicas + 1) * (width < 506 || replicas > 4 ? 21 : 25),
     counts: narrow ? 98 : 48,
-    verdict: narrow ? 100 : 68,
+    verdict: 68,
   };
   const rows = Math.ceil(controls.length / (width < 594 ? 1 : 2));
-  return parts.reduce((sum, part) => sum + (heights[part] ?? 0), 14 + (rows && 11 + rows * 62));
+  return parts.reduce((sum, part) => sum + (heights[part] ?? 0), 14 + (rows && 10 + rows * 45));
 }
 
 function expand(list: string, all: string[]) {
@@ -38,7 +38,7 @@ function outline(scenario: string) {
 }
 
 function stageHeight(replicas: number, clients: number, width: number) {
-  if (width < 600) return 134 + Math.ceil(clients / 2) * 66 + replicas * 108;
+  if (width < 600) return 142 + Math.ceil(clients / 2) * 50 + replicas * 102;
   const [top, card] = width >= 910 ? [134, 72] : [128, 60];
   return top + Math.max(replicas * (card + 30) - 30, (clients + 1) * ((clients > 2 ? 60 : card) + 10) - 10);
 }

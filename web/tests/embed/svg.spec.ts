@@ -1,6 +1,6 @@
 // `isrlab svg` in a real browser: an animation shows, at each moment, what the still of that moment shows.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../build/paths.js";
 import { isrlab, screenshot } from "../harness";
@@ -23,7 +23,7 @@ test("an animation agrees with the stills", async ({ page, site }) => {
   const opening = readFileSync(join(root, "scenes/opening.isr"), "utf8");
   site.write("film.svg", isrlab(["svg", "-"], opening));
   const url = await site.serve();
-  for (const at of [2, 14.5, 23, 36.5, 57, 70]) {
+  for (const at of [2, 14.5, 23, 36.5, 47, 57]) {
     site.write("still.svg", isrlab(["svg", "-", "--at", `${at}s`], opening));
     await page.goto(`${url}still.svg`);
     const still = await page.evaluate(textsInSight);
@@ -49,4 +49,8 @@ test("an animation plays inside an img, and markup in its text stays text", asyn
   await page.goto(`${page.url()}cut.svg`);
   await expect(page.locator(".s-caption text", { hasText: "<b>bold</b> ]]> &amp;" })).toHaveCount(1);
   await expect(page.locator("script, b")).toHaveCount(0);
+});
+
+test("the README's hero is under 300 kB", () => {
+  expect(statSync(join(root, "docs/hero.svg")).size).toBeLessThan(300_000);
 });
