@@ -1,9 +1,7 @@
 // Importing and auditing a large listing, natively and on the page, and the hunts whose answers are known.
 
-import { spawnSync } from "node:child_process";
-import { join } from "node:path";
-import { target } from "../build/paths.js";
 import { trace, withBrowser } from "./browser.js";
+import { timed } from "./command.js";
 import { listing } from "./listing.js";
 import { median, repeat, row } from "./table.js";
 
@@ -44,15 +42,7 @@ export async function cluster() {
  * @param {number} times
  */
 async function native(words, input, status, times) {
-  const script = `TIMEFORMAT='cpu %3U %3S'; time "$0" "$@" - --json >/dev/null`;
-  const once = () => {
-    const env = { ...process.env, LC_ALL: "C" };
-    const run = spawnSync("bash", ["-c", script, join(target, "release/isrlab"), ...words], { input, encoding: "utf8", env });
-    if (run.status !== status) throw new Error(`isrlab ${words.join(" ")} exited with ${run.status}: ${run.stderr}`);
-    const [, user, system] = /cpu (\S+) (\S+)/.exec(run.stderr) ?? [];
-    return Number(user) + Number(system);
-  };
-  return median(await repeat(times, once));
+  return median(await repeat(times, () => timed(words, input, status).seconds));
 }
 
 /**

@@ -1,8 +1,6 @@
 // The engine's speed and memory: `isrlab run --json` natively, and `simulate` on the figure's wasm.
 
-import { spawnSync } from "node:child_process";
-import { join } from "node:path";
-import { target } from "../build/paths.js";
+import { timed } from "./command.js";
 import { library } from "./library.js";
 import { BASE, HOUR, LARGE, scenario } from "./scenarios.js";
 import { median, repeat, row } from "./table.js";
@@ -43,20 +41,10 @@ export async function growth() {
  * @param {number} times
  */
 async function native(size, times) {
-  // Node cannot ask for a child's usage. The shell gives its time to the millisecond, and time(1) its memory.
-  const script = `TIMEFORMAT='cpu %3U %3S'; time /usr/bin/time ${process.platform === "darwin" ? "-l" : "-v"} "$0" run - --json`;
   const runs = await repeat(times, () => {
-    const { status, stdout, stderr } = spawnSync("bash", ["-c", script, join(target, "release/isrlab")], {
-      input: scenario(size),
-      encoding: "utf8",
-      maxBuffer: 1 << 28,
-      env: { ...process.env, LC_ALL: "C" },
-    });
-    if (status !== 0) throw new Error(`the benchmark needs bash, /usr/bin/time and a run that succeeds: ${stderr}`);
-    checkWork(JSON.parse(stdout), size);
-    const [, user, system] = /cpu (\S+) (\S+)/.exec(stderr) ?? [];
-    const [, kibibytes, bytes] = /resident set size \(kbytes\): (\d+)|(\d+) +maximum resident/.exec(stderr) ?? [];
-    return { seconds: Number(user) + Number(system), megabytes: Number(bytes ?? Number(kibibytes) * 1024) / 1e6 };
+    const run = timed(["run"], scenario(size), 0);
+    checkWork(JSON.parse(run.stdout), size);
+    return run;
   });
   return { seconds: median(runs.map((run) => run.seconds)), megabytes: median(runs.map((run) => run.megabytes)) };
 }

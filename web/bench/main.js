@@ -20,6 +20,6 @@ if (unknown) {
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
 for (const [name, measure] of Object.entries(TABLES).filter(([name]) => chosen.includes(name))) {
   const rows = await measure();
-  console.log(`\n${name}, at a load average of ${loadavg()[0]?.toFixed(1)}\n\n| What | Measured | Aim |\n|---|---|---|`);
+  console.log(`\n### ${name}\n\nAt a load average of ${loadavg()[0]?.toFixed(1)}.\n\n| What | Measured | Aim |\n|---|---|---|`);
   for (const row of rows) console.log(`| ${row.join(" | ")} |`);
 }

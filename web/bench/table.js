@@ -21,7 +21,7 @@ export function row(what, value, unit, aim) {
 }
 
 /** @param {number} value */
-export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: value < 10 ? 2 : 3 });
+export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 
 /**
  * @param {number[]} values
