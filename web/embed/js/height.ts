@@ -14,7 +14,7 @@ export function expectedHeight(scenario: string, written: Written, width: number
     stage: stageHeight(replicas, clients, width),
     caption: narrow ? 112 : 72,
     transport: width < 440 && written.app !== "none" ? 78 : 40,
-    timeline: (width < 506 ? 80 : 55) + (replicas + 1) * (width < 506 || replicas > 4 ? 21 : 25),
+    timeline: (width < 506 ? 80 : 55) + (replicas + 1) * (width < 506 || replicas > 3 ? 21 : 24),
     counts: narrow ? 98 : 48,
     verdict: 68,
   };
@@ -39,6 +39,6 @@ function outline(scenario: string) {
 
 function stageHeight(replicas: number, clients: number, width: number) {
   if (width < 600) return 142 + Math.ceil(clients / 2) * 50 + replicas * 102;
-  const [top, card] = width >= 910 ? [134, 72] : [128, 60];
-  return top + Math.max(replicas * (card + 30) - 30, (clients + 1) * ((clients > 2 ? 60 : card) + 10) - 10);
+  const card = width >= 910 ? 72 : 60;
+  return 128 + Math.max(replicas * (card + 30) - 30, (clients + 1) * ((clients > 2 ? 60 : card) + 10) - 10);
 }
