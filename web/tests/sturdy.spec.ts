@@ -47,6 +47,12 @@ test("a long run is computed in slices, with progress, and gives way to the next
   await expect(stage(page)).toContainText("quick-0");
 });
 
+test("a cluster too large for wasm is refused at once, by the name of the limit", async ({ page }) => {
+  await open(page);
+  await (await showText(page)).fill("topic huge partitions=100001 replication.factor=3");
+  await expect(page.locator(".problem")).toContainText("over the limit on replicas: expected at most 300000");
+});
+
 test("after a panic it says so, and still offers the text", async ({ page, guard }) => {
   guard.allowError(/unreachable/);
   await open(page);

@@ -16,7 +16,7 @@ pub(crate) struct Checkpoints {
 
 impl Checkpoints {
     pub fn new(start: &Sim) -> Self {
-        let most = (REPLICA_BUDGET / size(start.spec())).clamp(4, 256);
+        let most = (REPLICA_BUDGET / size(start.spec())).clamp(4, 512);
         Self { kept: vec![start.clone()], most, spacing: FIRST_SPACING, next_work: FIRST_SPACING }
     }
 

@@ -260,15 +260,15 @@ impl Ledger {
 
     /// Brings the book in line with the log of the partition's leader, looking only at the ends, where they differ.
     fn reconcile(&mut self, at: Time, partition: PartitionIx, sim: &Sim) {
-        let Some(replica) = sim.replica(sim.last_leader(partition), partition) else { return };
+        let Some(log) = sim.log(sim.last_leader(partition), partition) else { return };
         let is_in_log = |batch: &LogBatch| {
-            let there = replica.log.batches_from(batch.base_offset).next();
+            let there = log.batches_from(batch.base_offset).next();
             there.is_some_and(|there| there.base_offset == batch.base_offset && Rc::ptr_eq(&there.batch, &batch.batch))
         };
         let book = &mut self.books[partition.index()];
         let removed = book.log.split_off(book.log.iter().rposition(is_in_log).map_or(0, |last| last + 1));
         let end = book.log.last().map_or(0, LogBatch::end_offset);
-        let added: Vec<_> = replica.log.batches_from(end).cloned().collect();
+        let added: Vec<_> = log.batches_from(end).cloned().collect();
         book.deleted_to = book.deleted_to.min(end);
         book.log.extend_from_slice(&added);
         added.iter().for_each(|batch| self.change(at, &batch.batch, |record| record.copies += 1));

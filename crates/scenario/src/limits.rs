@@ -14,8 +14,8 @@ pub const VOTERS: u64 = 15;
 pub const CLIENTS: u64 = 1_000;
 /// Over all topics.
 pub const PARTITIONS: u64 = 1_000_000;
-/// Over all partitions.
-pub const REPLICAS: u64 = 5_000_000;
+/// Over all partitions. A run takes about 3 kB for each and keeps a few copies of itself, and wasm addresses 4 GB.
+pub const REPLICAS: u64 = if usize::BITS == 32 { 300_000 } else { 5_000_000 };
 /// Nodes named by all timed lines together, a rack counting as its members.
 pub const TARGETS: u64 = 1_000_000;
 /// Of the cluster, or of one topic or client.
