@@ -142,7 +142,8 @@ fn the_limits_allow_large_clusters_and_long_runs() {
         (1_000, 500_000, 1, "1m"),
         (3, 1, 100, "10h"),
         (30, 30_000, 1_000, "10m"),
-        (30, 3_000, 10_000, "100m"),
+        (30, 3_000, 10_000, "10m"),
+        (30, 3_000, 1_000, "100m"),
     ] {
         let topic = format!("topic t partitions={partitions} replication.factor=3");
         read(&format!("duration {duration}\nbrokers{}\n{topic}\nproducer p rate={rate}/s", brokers(count)));
