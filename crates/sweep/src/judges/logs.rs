@@ -15,15 +15,16 @@ type Place = (PartitionIx, Epoch, Offset);
 pub(super) struct Logs {
     /// Each batch as first written, and the epoch of the batch before it. By induction that fixes the whole prefix.
     written: BTreeMap<Place, (Rc<Batch>, Option<Epoch>)>,
-    /// The producer epochs that ended because a batch failed for good. The Java producer then renumbers the batches
-    /// behind it, even one that the broker has appended, and the broker takes the resend for new.
+    /// The producer epochs that ended in a gap, or with a batch that failed for good. The Java producer then renumbers
+    /// its unanswered batches, even one that a broker has appended, and that broker takes the resend for new.
     abandoned: BTreeSet<(PartitionIx, ProducerIx, Epoch)>,
 }
 
 impl Judge for Logs {
     fn watch(&mut self, &Step { sim, traffic, .. }: &Step) -> Verdict {
         for (_, traffic) in traffic {
-            if let Traffic::Failed { partition, error, batch, .. } = traffic
+            if let Traffic::Failed { partition, error, batch, .. }
+            | Traffic::Retried { partition, error: error @ ErrorCode::OutOfOrderSequenceNumber, batch } = traffic
                 && let Some(sequence) = batch.sequence.filter(|_| *error != ErrorCode::DeliveryTimeout)
             {
                 self.abandoned.insert((*partition, batch.producer, sequence.producer_epoch));

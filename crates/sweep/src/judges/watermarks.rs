@@ -42,8 +42,10 @@ impl Watermarks {
 
 impl Judge for Watermarks {
     fn watch(&mut self, &Step { sim, events, traffic }: &Step) -> Verdict {
-        // Metadata that raises the minimum may come with the partition change that let the watermark rise.
-        let settled = !events.iter().any(|(_, event)| matches!(event, Event::RoleChanged { .. }));
+        // Metadata that raises the minimum may come with the partition change that let the watermark rise. And a
+        // process that resumes reads all that waited, so the ISR may have shrunk since the rise.
+        let settled =
+            !events.iter().any(|(_, event)| matches!(event, Event::RoleChanged { .. } | Event::Process { .. }));
         for (_, event) in events {
             if let Event::RoleChanged { broker, partition, .. } = *event {
                 self.look(sim, broker, partition, false)?;
