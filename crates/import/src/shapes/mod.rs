@@ -73,8 +73,18 @@ impl Context {
         }
         let Some(document) = tree::parse(lines, interrupts) else { return 1 };
         documents::read(book, &mut self.properties, self.plan, &document);
+        if let Some(line) = stray_tab(&lines[..document.line_count]) {
+            book.warn(line, "This line is indented with a tab and others with spaces, so its nesting is a guess.");
+        }
         document.line_count
     }
+}
+
+/// The first entry of a YAML document that starts with a tab, if others start with spaces. JSON does not care.
+fn stray_tab(lines: &[Line]) -> Option<u32> {
+    let indented = |by: char| lines.iter().find(|line| line.text.starts_with(by) && line.trimmed().contains(':'));
+    let is_yaml = !lines.first()?.trimmed().starts_with(['{', '[']);
+    indented(' ').and(indented('\t')).filter(|_| is_yaml).map(|line| line.number)
 }
 
 /// Whether a line ends any YAML or JSON above it, however that is indented.

@@ -18,7 +18,8 @@ pub(super) fn read(book: &mut Notebook, tree: &Tree) -> bool {
     // An excerpt may start below its `kind`.
     let guessed = [("kafka", "Kafka"), ("partitions", "KafkaTopic"), ("roles", "KafkaNodePool")];
     let kind = tree.text_at("kind").or(guessed.iter().find(|guess| has(guess.0)).map(|guess| guess.1));
-    let Some(kind) = kind.filter(|kind| kind.starts_with("Kafka") && !kind.ends_with("List")) else { return false };
+    let is_strimzis = |kind: &&str| kind.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("Kafka"));
+    let Some(kind) = kind.filter(is_strimzis).filter(|kind| !kind.ends_with("List")) else { return false };
     match (kind, spec) {
         ("Kafka", Some(spec)) => cluster(book, spec),
         ("KafkaNodePool", Some(spec)) => pool(book, tree, spec),

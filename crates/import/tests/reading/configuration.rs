@@ -121,6 +121,13 @@ fn excerpts_of_an_environment() {
 }
 
 #[test]
+fn a_tab_among_spaces_and_a_kind_in_capitals_are_named() {
+    let text = "services:\n  a:\n\timage: x\n    environment:\n      KAFKA_MIN_INSYNC_REPLICAS: 2\n";
+    check(text, "broker min.insync.replicas=2", &[3]);
+    check("kind: KAFKANODEPOOL\nspec:\n  replicas: 3\n  roles: [controller]\n", "", &[1]);
+}
+
+#[test]
 fn spring_yaml() {
     check(
         "spring:
