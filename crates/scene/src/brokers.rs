@@ -133,6 +133,7 @@ fn look(moment: &Moment, replica: &Replica) -> Look {
                 Some(leader) if moment.sim.is_cut(Node::Broker(broker), Node::Broker(leader)) => {
                     both("cannot reach the leader", "cut off")
                 }
+                Some(_) if moment.sim.metadata().broker(broker).fenced => both("fenced, so it may not join", "fenced"),
                 Some(_) => same("catching up"),
             };
             Look { tone: "warn", role: "Out of sync", dial: Dial::Glyph(BEHIND), detail }
