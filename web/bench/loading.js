@@ -39,9 +39,14 @@ async function visit(tab, url) {
 /** Runs in the page, before its own scripts. */
 function watchStart() {
   const started = new Promise((resolve) => {
+    /** @type {string | undefined} */
+    let first;
     const look = () => {
-      const playhead = (document.querySelector("isr-lab")?.shadowRoot ?? document).querySelector(".timeline input");
-      if (!(playhead instanceof HTMLInputElement && playhead.valueAsNumber > 0)) return void requestAnimationFrame(look);
+      // The drawn playhead, since the slider behind it moves only once a second.
+      const root = document.querySelector("isr-lab")?.shadowRoot ?? document;
+      const place = root.querySelector(".playhead [transform]")?.getAttribute("transform") ?? undefined;
+      first ??= place;
+      if (place === first) return void requestAnimationFrame(look);
       const files = /** @type {PerformanceResourceTiming[]} */ (
         ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type))
       );
