@@ -44,7 +44,7 @@ function watchStart() {
     const look = () => {
       // The drawn playhead, since the slider behind it moves only once a second.
       const root = document.querySelector("isr-lab")?.shadowRoot ?? document;
-      const place = root.querySelector(".playhead [transform]")?.getAttribute("transform") ?? undefined;
+      const place = root.querySelector(".playhead circle")?.getAttribute("cx") ?? undefined;
       first ??= place;
       if (place === first) return void requestAnimationFrame(look);
       const files = /** @type {PerformanceResourceTiming[]} */ (
