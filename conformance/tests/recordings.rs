@@ -33,5 +33,5 @@ fn random_fault_sequences_agree_but_for_one_duplicated_batch() {
 #[test]
 fn of_the_misses_recorded_again_only_flapping_comes_back() {
     let late = ["flapping: time of change 7: real 60092", "flapping: time of change 8: real 61941"];
-    assert_eq!(disagreements("repeated", 2), late);
+    assert_eq!(disagreements("repeated", 3), late);
 }
