@@ -102,7 +102,10 @@ test("assumptions and racks can be changed, and a bad one is named and kept", as
   await button(page, "Undo my changes").click();
   await expect(assumed).toContainText("Kafka 4.4 is simulated");
   await expect(rack).toHaveValue("");
-  await page.getByRole("checkbox", { name: "Broker 3 is down" }).check();
+  // The box follows the worker's answer, which check() does not wait for.
+  const down = page.getByRole("checkbox", { name: "Broker 3 is down" });
+  await down.click();
+  await expect(down).toBeChecked();
   await expect(region(page, "Findings")).toContainText("Offline now");
 });
 

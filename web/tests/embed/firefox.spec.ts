@@ -60,7 +60,8 @@ test("a figure plays under a strict policy, follows the theme and takes a change
   await page.keyboard.press("End");
   await shows("isr-lab >>> .stage").toContain("ISR 1,2,3");
   await page.evaluate('document.body.style.color = "white"');
-  await page.waitForSelector('isr-lab >>> .frame[data-theme="dark"]');
+  // Polled, because waitForSelector is not woken by a change inside a shadow root.
+  await expect.poll(() => page.$eval("isr-lab >>> .frame", (it) => it.getAttribute("data-theme"))).toBe("dark");
   await picture("figure");
 });
 
