@@ -20,6 +20,7 @@ use isrlab_scene::{Focus, Playhead, STYLE, Scene, TRAIL};
 use film::Film;
 pub use part::Part;
 use picture::Picture;
+pub use xml::text as xml_text;
 
 /// The wall time between an animation's samples. Movement between them is interpolated.
 const FRAME: Time = 50 * MILLISECOND;

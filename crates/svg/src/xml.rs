@@ -31,6 +31,7 @@ pub fn close(out: &mut String, tag: &str) {
     }
 }
 
+/// Appends the text, escaped to stand between two tags.
 pub fn text(out: &mut String, text: &str) {
     for letter in text.chars() {
         match letter {

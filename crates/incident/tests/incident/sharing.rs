@@ -109,3 +109,11 @@ fn on_a_phone_a_short_fault_still_names_its_broker() {
     let options = TimelineOptions { width: 314, ..TimelineOptions::default() };
     assert!(Timeline::new(&incident, Replay::new(&incident).ok().as_ref(), options).svg.contains(">B1</text>"));
 }
+
+#[test]
+fn the_timeline_has_nothing_that_xml_cannot_hold() {
+    let mut incident = example();
+    incident.histories[0].name = "a\u{1}<&-0".into();
+    let svg = Timeline::new(&incident, None, TimelineOptions::default()).svg;
+    assert!(svg.contains("a\u{fffd}&lt;&amp;-0") && !svg.contains('\u{1}'));
+}

@@ -1,5 +1,7 @@
 //! Rows of bands and ticks on one axis of time, written as SVG.
 
+use isrlab_svg::xml_text;
+
 use super::Mark;
 use crate::clock::{Millis, date, time_of_day};
 
@@ -46,7 +48,9 @@ impl Canvas {
     }
 
     fn text(&mut self, class: &str, x: i64, y: i64, text: &str) {
-        self.body += &format!(r#"<text class="{class}" x="{x}" y="{y}">{}</text>"#, escape(text));
+        self.body += &format!(r#"<text class="{class}" x="{x}" y="{y}">"#);
+        xml_text(&mut self.body, text);
+        self.body += "</text>";
     }
 
     pub fn heading(&mut self, class: &str, text: &str) {
@@ -135,11 +139,9 @@ impl Canvas {
     }
 
     fn open(&mut self, mut mark: Mark) {
-        self.body += &format!(
-            r#"<g data-mark="{}" role="button" tabindex="0"><title>{}</title>"#,
-            self.marks.len(),
-            escape(&mark.title)
-        );
+        self.body += &format!(r#"<g data-mark="{}" role="button" tabindex="0"><title>"#, self.marks.len());
+        xml_text(&mut self.body, &mark.title);
+        self.body += "</title>";
         mark.events.truncate(MOST_CITED);
         self.marks.push(mark);
     }
@@ -208,8 +210,4 @@ fn shorten(text: &str, width: i64) -> String {
     // What tells two names apart is most often at the end.
     let (letters, kept): (Vec<char>, _) = (text.chars().collect(), (width / LETTER - 1) as usize);
     letters[..kept / 2].iter().chain(&['…']).chain(&letters[letters.len() - kept.div_ceil(2)..]).collect()
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
