@@ -1,6 +1,7 @@
 //! What a reader types, pastes, drops or chooses, for the views that take a paste with files.
 
 use isrlab_protocol::Attachment;
+use isrlab_protocol::cluster::Paste;
 use isrlab_ui::Icon;
 use js_sys::{Array, JsString};
 use wasm_bindgen::prelude::*;
@@ -31,18 +32,51 @@ pub enum Given {
     Files(Vec<Attachment>),
 }
 
-impl Given {
-    pub fn add_to(self, in_box: &mut AttrValue, files: &mut Vec<Attachment>) {
-        match self {
-            Self::Typed(text) => *in_box = text,
-            Self::Long { text, left_in_box } => {
+/// The text in the box, and the files under it.
+#[derive(Clone, Default)]
+pub struct Pasted {
+    pub text: AttrValue,
+    /// Dropped files, and pastes too long for the box.
+    pub files: Vec<Attachment>,
+}
+
+impl Pasted {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.text.trim().is_empty()
+    }
+
+    pub fn add(&mut self, given: Given) {
+        match given {
+            Given::Typed(text) => self.text = text,
+            Given::Long { text, left_in_box } => {
                 let mut names = (1..).map(|number| format!("long paste {number}"));
-                let name = names.find(|name| files.iter().all(|file| file.0.name() != *name)).unwrap_or_default();
-                files.extend(File::new_with_str_sequence(&Array::of1(&text), &name).map(Attachment));
-                *in_box = left_in_box;
+                let name = names.find(|name| self.files.iter().all(|it| it.0.name() != *name)).unwrap_or_default();
+                self.files.extend(File::new_with_str_sequence(&Array::of1(&text), &name).map(Attachment));
+                self.text = left_in_box;
             }
-            Self::Files(more) => files.extend(more),
+            Given::Files(more) => self.files.extend(more),
         }
+    }
+
+    pub fn for_worker(&self) -> Paste {
+        Paste { text: self.text.to_string(), files: self.files.clone() }
+    }
+}
+
+/// What was given at other entries of the history, to which Back may lead, by the document in their address. An
+/// address holds only what was understood, so the paste itself can come back from here alone.
+#[derive(Default)]
+pub struct Earlier<Input>(Vec<(AttrValue, Input)>);
+
+impl<Input: Clone> Earlier<Input> {
+    /// Without a document, no address leads back to it.
+    pub fn remember(&mut self, document: Option<&AttrValue>, input: &Input) {
+        self.0.retain(|(known, _)| Some(known) != document);
+        self.0.extend(document.map(|document| (document.clone(), input.clone())));
+    }
+
+    pub fn recall(&self, document: &AttrValue) -> Option<Input> {
+        self.0.iter().find(|(known, _)| known == document).map(|(_, input)| input.clone())
     }
 }
 

@@ -22,9 +22,9 @@ const SOURCES: [(&str, &str); 6] = [
 
 /// The way on, for a paste that has Kafka's logs in it.
 pub fn to_incident(state: &State, page: &Page) -> Html {
-    let (page, text, files) = (page.clone(), state.input.text.clone(), state.input.files.clone());
+    let (page, pasted) = (page.clone(), state.input.pasted.clone());
     let onclick = move |_| {
-        crate::incident::hand_over(text.clone(), files.clone());
+        crate::incident::hand_over(pasted.clone());
         page.show(INCIDENT);
     };
     html! {

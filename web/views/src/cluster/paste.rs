@@ -13,19 +13,19 @@ const EXAMPLE: &str = include_str!("example.txt");
 pub fn paste(state: &State) -> Html {
     let input = &state.input;
     let file = |(index, file)| {
-        given::file(file, state::on(move |state| edit_now(state, |input| _ = input.files.remove(index))))
+        given::file(file, state::on(move |state| edit_now(state, |input| _ = input.pasted.files.remove(index))))
     };
-    let example = state::on(|state| edit_now(state, |input| input.text = EXAMPLE.into()));
+    let example = state::on(|state| edit_now(state, |input| input.pasted.text = EXAMPLE.into()));
     html! {
         <section class="card stack" aria-label="Your paste">
             <textarea id={BOX} class="mono" rows="12" wrap="off" spellcheck="false" autocomplete="off" autocapitalize="off"
-                aria-label="Listings and configuration" placeholder="Paste here, or drop files" value={input.text.clone()}
+                aria-label="Listings and configuration" placeholder="Paste here, or drop files" value={input.pasted.text.clone()}
                 oninput={|event| take(Some(given::typed(&event)))} onpaste={|event| take(given::pasted(&event))} />
             <ul class="cluster-files">
-                if input.linked.is_some() && !input.has_paste() {
+                if input.linked.is_some() && input.pasted.is_empty() {
                     { given::source("The cluster in this page's address", "a paste replaces it", state::on(State::clear)) }
                 }
-                { input.files.iter().enumerate().map(file).collect::<Html>() }
+                { input.pasted.files.iter().enumerate().map(file).collect::<Html>() }
             </ul>
             <div class="row">
                 <label class="btn">{ "Add files" }<input type="file" class="sr-only" multiple=true onchange={|event| take(given::chosen(&event))} /></label>
@@ -52,8 +52,8 @@ pub fn take_drop(event: DragEvent) {
 fn take(given: Option<Given>) {
     let Some(given) = given else { return };
     state::change(|state| match given {
-        Given::Typed(text) => state.edit_paste(|input| input.text = text),
-        _ => edit_now(state, |input| given.add_to(&mut input.text, &mut input.files)),
+        Given::Typed(text) => state.edit_paste(|input| input.pasted.text = text),
+        _ => edit_now(state, |input| input.pasted.add(given)),
     });
 }
 

@@ -4,10 +4,11 @@
 use std::cell::RefCell;
 
 use gloo_timers::callback::Timeout;
-use isrlab_protocol::cluster::{self, Answer, Audit, Choice, Paste, Query};
-use isrlab_protocol::{Attachment, Reply, Request};
+use isrlab_protocol::cluster::{self, Answer, Audit, Choice, Query};
+use isrlab_protocol::{Reply, Request};
 use yew::prelude::*;
 
+use crate::given::{Earlier, Pasted};
 use crate::page::{Page, SANDBOX};
 use crate::worker::Worker;
 
@@ -21,9 +22,7 @@ thread_local! {
 /// All that the reader has given.
 #[derive(Clone, Default)]
 pub struct Input {
-    pub text: AttrValue,
-    /// Dropped files, and pastes too long for the box.
-    pub files: Vec<Attachment>,
+    pub pasted: Pasted,
     /// The cluster that the address held. It counts only while there is no paste.
     pub linked: Option<AttrValue>,
     pub choices: Vec<Choice>,
@@ -38,8 +37,7 @@ pub struct Input {
 #[derive(Default)]
 pub struct State {
     pub input: Input,
-    /// Those of other entries of the history, to which Back may lead.
-    earlier: Vec<Input>,
+    earlier: Earlier<Input>,
     pub answer: Option<Answer>,
     /// Counts the answers.
     pub revision: u32,
@@ -81,12 +79,8 @@ pub fn on<E: 'static>(act: impl Fn(&mut State) + 'static) -> Callback<E> {
 }
 
 impl Input {
-    pub fn has_paste(&self) -> bool {
-        !self.files.is_empty() || !self.text.trim().is_empty()
-    }
-
     pub fn is_empty(&self) -> bool {
-        !self.has_paste() && self.linked.is_none()
+        self.pasted.is_empty() && self.linked.is_none()
     }
 }
 
@@ -101,10 +95,11 @@ impl State {
 
     /// Follows the address, which a link, a reload or Back may have given another document.
     pub fn arrive(&mut self, document: Option<AttrValue>) {
-        if document.is_some() && document != self.input.document {
+        if let Some(document) = document.filter(|document| Some(document) != self.input.document.as_ref()) {
             self.remember();
-            let known = self.earlier.iter().find(|input| input.document == document).cloned();
-            self.input = known.unwrap_or_else(|| Input { linked: document.clone(), document, ..Input::default() });
+            let linked =
+                || Input { linked: Some(document.clone()), document: Some(document.clone()), ..Input::default() };
+            self.input = self.earlier.recall(&document).unwrap_or_else(linked);
             self.forget_answer();
             self.send_audit();
         } else {
@@ -118,8 +113,7 @@ impl State {
     }
 
     fn remember(&mut self) {
-        self.earlier.retain(|input| input.document != self.input.document);
-        self.earlier.push(self.input.clone());
+        self.earlier.remember(self.input.document.as_ref(), &self.input);
     }
 
     /// Changes the text or the files, and reads them once typing has paused.
@@ -177,9 +171,9 @@ impl State {
             }
         }
         let input = &self.input;
-        let text = input.linked.as_ref().filter(|_| !input.has_paste()).unwrap_or(&input.text);
-        let paste =
-            std::mem::take(&mut self.is_unread).then(|| Paste { text: text.to_string(), files: input.files.clone() });
+        let linked =
+            input.linked.clone().filter(|_| input.pasted.is_empty()).map(|text| Pasted { text, files: Vec::new() });
+        let paste = std::mem::take(&mut self.is_unread).then(|| linked.as_ref().unwrap_or(&input.pasted).for_worker());
         let (choices, waivers, query) = (input.choices.clone(), input.waivers.to_string(), input.query.clone());
         self.ask(cluster::Request::Audit { paste, choices, waivers, query });
     }
@@ -216,7 +210,7 @@ impl State {
         let Some(View { page, .. }) = &self.view else { return };
         let summary = self.audit().map(|audit| &audit.summary);
         page.offer_to_hunt(summary.map(|summary| summary.to_hunt.as_str()));
-        let linked = self.input.linked.clone().filter(|_| !self.input.has_paste());
+        let linked = self.input.linked.clone().filter(|_| self.input.pasted.is_empty());
         self.input.document = summary.and_then(|summary| summary.link.clone()).map(AttrValue::from).or(linked);
         page.set_document(self.input.document.as_deref());
     }

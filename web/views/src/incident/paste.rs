@@ -15,21 +15,22 @@ const EXAMPLE: [&str; 4] = ["broker-1.log.gz", "broker-2.log.gz", "broker-3.log.
 
 pub fn paste(state: &State) -> Html {
     let input = &state.input;
-    let file =
-        |(index, file)| given::file(file, state::on(move |state| state.edit_now(|it| _ = it.files.remove(index))));
+    let file = |(index, file)| {
+        given::file(file, state::on(move |state| state.edit_now(|it| _ = it.pasted.files.remove(index))))
+    };
     let clear = state::on(|state| state.edit_now(|input| *input = Input::default()));
-    let is_empty = !input.has_logs() && input.document.is_none();
+    let is_empty = input.pasted.is_empty() && input.document.is_none();
     let rows = if matches!(state.phase, Phase::Read(_)) { "2" } else { "12" };
     html! {
         <section class="card stack" aria-label="Your logs">
             <textarea id="incident-text" class="mono" {rows} wrap="off" spellcheck="false" autocomplete="off" autocapitalize="off"
-                aria-label="Logs" placeholder="Paste logs here, or drop files" value={input.text.clone()}
+                aria-label="Logs" placeholder="Paste logs here, or drop files" value={input.pasted.text.clone()}
                 oninput={|event| take(Some(given::typed(&event)))} onpaste={|event| take(given::pasted(&event))} />
             <ul class="cluster-files">
-                if !is_empty && !input.has_logs() {
+                if !is_empty && input.pasted.is_empty() {
                     { given::source("The incident in this page's address", "logs replace it", clear.clone()) }
                 }
-                { input.files.iter().enumerate().map(file).collect::<Html>() }
+                { input.pasted.files.iter().enumerate().map(file).collect::<Html>() }
             </ul>
             <div class="row">
                 <label class="btn">
@@ -55,8 +56,8 @@ pub fn take_drop(event: DragEvent) {
 fn take(given: Option<Given>) {
     let Some(given) = given else { return };
     state::change(|state| match given {
-        Given::Typed(text) => state.edit(|input| input.text = text),
-        _ => state.edit_now(|input| given.add_to(&mut input.text, &mut input.files)),
+        Given::Typed(text) => state.edit(|input| input.pasted.text = text),
+        _ => state.edit_now(|input| input.pasted.add(given)),
     });
 }
 
@@ -70,7 +71,7 @@ async fn example() {
         files.push(Attachment(file));
     }
     // The reader may have given their own meanwhile.
-    if !state::with(|state| state.input.has_logs()) {
+    if state::with(|state| state.input.pasted.is_empty()) {
         take(Some(Given::Files(files)));
     }
 }

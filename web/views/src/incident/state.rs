@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 
 use gloo_timers::callback::Timeout;
-use isrlab_protocol::cluster::Paste;
 use isrlab_protocol::incident::{self, Account, Frame, Picture, Quotes};
-use isrlab_protocol::{Attachment, Reply, Request};
+use isrlab_protocol::{Reply, Request};
 use yew::prelude::*;
 
+use crate::given::{Earlier, Pasted};
 use crate::page::Page;
 use crate::worker::Worker;
 
@@ -23,9 +23,7 @@ thread_local! {
 /// All that the reader has given.
 #[derive(Clone, Default)]
 pub struct Input {
-    pub text: AttrValue,
-    /// Dropped files, and pastes too long for the box.
-    pub files: Vec<Attachment>,
+    pub pasted: Pasted,
     /// What the address holds for this input. With no text and no files, it is the input.
     pub document: Option<AttrValue>,
 }
@@ -56,8 +54,7 @@ pub struct State {
     /// The time of the mark that was picked last, on which zooming closes in.
     pub focus: Option<i64>,
     pub quotes: Option<Quotes>,
-    /// Those of other entries of the history, to which Back may lead.
-    earlier: Vec<Input>,
+    earlier: Earlier<Input>,
     /// What My cluster has passed on, until this view is shown.
     handed: Option<Input>,
     view: Option<(Page, UseForceUpdateHandle)>,
@@ -81,14 +78,8 @@ pub fn on<E: 'static>(act: impl Fn(&mut State) + 'static) -> Callback<E> {
 }
 
 /// Makes these the logs that the view reads when it is next shown.
-pub fn hand_over(text: AttrValue, files: Vec<Attachment>) {
-    with(|state| state.handed = Some(Input { text, files, document: None }));
-}
-
-impl Input {
-    pub fn has_logs(&self) -> bool {
-        !self.files.is_empty() || !self.text.trim().is_empty()
-    }
+pub fn hand_over(pasted: Pasted) {
+    with(|state| state.handed = Some(Input { pasted, document: None }));
 }
 
 impl State {
@@ -96,13 +87,11 @@ impl State {
     pub fn arrive(&mut self, page: Page, redraw: UseForceUpdateHandle, document: Option<AttrValue>) {
         self.view = Some((page, redraw));
         let linked = document.filter(|document| Some(document) != self.input.document.as_ref()).map(|document| {
-            let known = self.earlier.iter().find(|input| input.document.as_ref() == Some(&document));
-            known.cloned().unwrap_or(Input { document: Some(document), ..Input::default() })
+            self.earlier.recall(&document).unwrap_or(Input { document: Some(document), ..Input::default() })
         });
         if let Some(input) = self.handed.take().or(linked) {
             let left = std::mem::replace(&mut self.input, input);
-            self.earlier.retain(|input| input.document != left.document);
-            self.earlier.push(left);
+            self.earlier.remember(left.document.as_ref(), &left);
             self.read();
         } else {
             self.publish();
@@ -126,11 +115,9 @@ impl State {
     }
 
     pub fn read(&mut self) {
-        let Input { text, files, document } = &self.input;
+        let Input { pasted, document } = &self.input;
         let request = match document {
-            _ if self.input.has_logs() => {
-                incident::Request::Read(Paste { text: text.to_string(), files: files.clone() })
-            }
+            _ if !pasted.is_empty() => incident::Request::Read(pasted.for_worker()),
             Some(document) => incident::Request::Open(document.to_string()),
             None => return self.stop(Phase::Idle),
         };
