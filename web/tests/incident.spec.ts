@@ -99,3 +99,12 @@ test("logs pasted into My cluster lead here", async ({ page }) => {
   await expect(region(page, "Findings")).toContainText("ski-lifts-0 was below min.insync.replicas=2 for 33.3 s");
   await expect(box(page)).toHaveValue(KRAFT);
 });
+
+test("neither a verdict with a but nor logs that cannot show harm are green", async ({ page }) => {
+  const recorded = (name: string) => readFileSync(join(root, "crates/incident/tests/recorded", `${name}.log`), "utf8");
+  await page.goto("./?view=incident");
+  await box(page).fill(recorded("freezes-controller"));
+  await expect(region(page, "Findings").locator("li.warn")).toContainText("cannot rule them out");
+  await box(page).fill(recorded("freezes-controller") + recorded("freezes-broker-3"));
+  await expect(region(page, "Replay").locator(".note.warn")).toContainText("in the same order, but", { timeout: 30_000 });
+});

@@ -1,15 +1,35 @@
 //! What the logs cover and what they lack, in words.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use isrlab_analysis::words::list;
 
-use crate::Incident;
 use crate::clock::{Millis, QUARTER_HOUR, date, exactly, time_of_day};
 use crate::history::ClockWarning;
 use crate::logs::{Fact, Id, Stage, Witness};
 use crate::read::MOST_EVENTS;
-use crate::words::{brokers, capital, count, span};
+use crate::words::{agree, brokers, capital, count, span};
+use crate::{History, Incident, Severity};
+
+const NO_HARM: &str = "These lines show no loss and no outage";
+
+/// A sentence that goes before the findings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Preface {
+    Harmless,
+    /// Why the findings may not be all.
+    Incomplete(String),
+}
+
+impl fmt::Display for Preface {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Harmless => write!(out, "{NO_HARM}."),
+            Self::Incomplete(why) => out.write_str(why),
+        }
+    }
+}
 
 impl Incident {
     /// The brokers that the logs name, with or without a log of their own.
@@ -81,6 +101,41 @@ impl Incident {
         }
     }
 
+    fn brokers_without_log(&self) -> Vec<Id> {
+        self.brokers().into_iter().filter(|it| !self.logs.nodes.contains_key(it)).collect()
+    }
+
+    /// What has to be read before the findings, if they do not speak for themselves.
+    pub fn preface(&self) -> Option<Preface> {
+        if self.logs.dropped > 0 {
+            let text = format!(
+                "These logs hold more than {}, and the rest were not kept. There may be other losses and outages, \
+                 and a recovery or a shutdown that no line seems to show may be among the rest.",
+                count(MOST_EVENTS, "event")
+            );
+            return Some(Preface::Incomplete(text));
+        }
+        self.findings.iter().all(|finding| finding.severity == Severity::Note).then_some(())?;
+        let has_gap = |history: &&History| {
+            let states = &history.states;
+            states.last().is_some_and(|last| last.ended.is_some())
+                || states.windows(2).any(|pair| pair[0].until < pair[1].at)
+        };
+        let (missing, with_gaps) = (self.brokers_without_log(), self.histories.iter().filter(has_gap).count());
+        let lacks = [
+            (!missing.is_empty())
+                .then(|| format!("the {} of {}", agree(missing.len(), "log", "logs"), brokers(&missing))),
+            self.controllers().is_empty().then(|| "the controller's log".into()),
+            (with_gaps > 0).then(|| format!("part of the history of {}", count(with_gaps, "partition"))),
+        ];
+        let lacks: Vec<String> = lacks.into_iter().flatten().collect();
+        Some(if lacks.is_empty() {
+            Preface::Harmless
+        } else {
+            Preface::Incomplete(format!("{NO_HARM}, but cannot rule them out: they lack {}.", lacks.join(", and ")))
+        })
+    }
+
     /// What is missing or doubtful.
     pub fn warnings(&self) -> Vec<String> {
         let (logs, names) = (&self.logs, self.node_names());
@@ -107,7 +162,7 @@ impl Incident {
                 }
             });
         }
-        let missing: Vec<Id> = self.brokers().into_iter().filter(|it| !logs.nodes.contains_key(it)).collect();
+        let missing = self.brokers_without_log();
         if !missing.is_empty() {
             warnings.push(format!("There is no log of {}.", brokers(&missing)));
         }
@@ -121,7 +176,8 @@ impl Incident {
         }
         if logs.dropped > 0 {
             warnings.push(format!(
-                "Only the first {} were kept, and {} more were not. Give a shorter stretch of time.",
+                "Only the first {} were kept, in the order in which the logs were given, and {} more were not. What \
+                 came after them counts as missing. Give a shorter stretch of time.",
                 count(MOST_EVENTS, "event"),
                 isrlab_analysis::words::number(logs.dropped)
             ));

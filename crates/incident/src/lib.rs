@@ -26,6 +26,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
+pub use coverage::Preface;
 pub use findings::{Finding, Severity};
 use history::{ClockWarning, TopicSettings};
 pub use history::{Fate, History, State};
@@ -47,8 +48,6 @@ pub struct Incident {
 }
 
 impl Incident {
-    pub const NO_FINDINGS: &str = "These lines show no loss and no outage.";
-
     pub fn new(mut logs: Logs) -> Self {
         let coverage_as_written = (logs.nodes.clone(), logs.whole);
         let mut clocks = history::correct_clocks(&mut logs);

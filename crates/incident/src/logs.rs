@@ -59,6 +59,9 @@ pub struct Cluster {
     pub has_kraft_lines: bool,
     /// A line is in a wording that only releases before 4.0 have.
     pub has_older_lines: bool,
+    /// A truncation is in the wording of the releases before 1.0.
+    #[serde(default)]
+    pub has_oldest_truncations: bool,
     pub has_elr: bool,
     pub voters: Option<usize>,
     /// From start-up dumps. Only keys of [`SETTINGS`]; `true` is 1.
@@ -84,6 +87,11 @@ pub const SETTINGS: [&str; 8] = [
 impl Cluster {
     pub fn uses_zookeeper(&self) -> bool {
         !self.has_kraft_lines && (self.has_zookeeper_lines || self.release.is_some_and(|it| it < [2, 8, 0]))
+    }
+
+    /// Whether a new follower may truncate to its high watermark as a matter of course, as before 0.11.
+    pub fn may_lack_leader_epochs(&self) -> bool {
+        self.has_oldest_truncations && self.release.is_none_or(|it| it < [0, 11, 0])
     }
 
     /// The modelled release that is nearest to the one that wrote the logs.

@@ -27,6 +27,11 @@ pub fn commas(ids: &[Id]) -> String {
     ids.iter().map(Id::to_string).collect::<Vec<_>>().join(",")
 }
 
+/// `twice` or `on 3 occasions`, which can follow a broker's id or a setting's value without running into it.
+pub fn how_often(times: u64) -> String {
+    if times == 2 { "twice".into() } else { format!("on {}", count(times, "occasion")) }
+}
+
 /// `300 ms`, `12.0 s`, `5 min 3 s` or `2 h 10 min`.
 pub fn span(length: Millis) -> String {
     let minutes = (length + 30_000) / 60_000;
@@ -95,7 +100,7 @@ pub fn event(event: &Event) -> String {
         Fact::ControllerActive => "a controller becomes active".into(),
         Fact::NoAnswer { .. } => format!("{who} gets no answer from the controller"),
         Fact::Stalled { length } => format!("{who} runs again after standing still for up to {}", span(*length)),
-        Fact::SessionExpired => format!("{who} loses its ZooKeeper session"),
+        Fact::SessionExpired => format!("{who} loses touch with ZooKeeper"),
         Fact::LogDirFailed => format!("a log directory of {who} fails"),
         Fact::Settings { topic, .. } => {
             format!("the settings of {} are set", topic.as_deref().unwrap_or("the cluster"))

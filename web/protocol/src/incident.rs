@@ -77,7 +77,8 @@ pub struct Item {
 
 #[derive(Serialize, Deserialize)]
 pub struct Replay {
-    pub agrees: bool,
+    /// It agrees with the logs, and its verdict has no "but".
+    pub is_unqualified: bool,
     pub verdict: String,
     pub faults: Vec<Item>,
     pub differences: Vec<String>,

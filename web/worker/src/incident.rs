@@ -3,7 +3,7 @@
 use isrlab_analysis::words::capital;
 use isrlab_incident::replay::{Basis, Replay};
 use isrlab_incident::show::{self, Replayed, Timeline, TimelineOptions};
-use isrlab_incident::{Incident, Logs, Reader, Severity, clock};
+use isrlab_incident::{Incident, Logs, Preface, Reader, Severity, clock};
 use isrlab_protocol::cluster::Paste;
 use isrlab_protocol::incident::{self as shown, Account, Frame, Item, Mark, Picture, Quotes, Reply, Request};
 use isrlab_protocol::{Attachment, Tone};
@@ -123,16 +123,17 @@ fn account(incident: &Incident, replayed: &Replayed, damage: Vec<String>) -> Acc
         detail: String::new(),
         events: finding.events.clone(),
     });
-    let is_harmless = incident.findings.iter().all(|finding| finding.severity == Severity::Note);
-    let text = Incident::NO_FINDINGS.into();
-    let nothing = Item { tone: Tone::Good, badge: "none".into(), text, detail: String::new(), events: Vec::new() };
+    let preface = incident.preface().map(|preface| {
+        let (tone, badge) = if preface == Preface::Harmless { (Tone::Good, "none") } else { (Tone::Warn, "unknown") };
+        Item { tone, badge: badge.into(), text: preface.to_string(), detail: String::new(), events: Vec::new() }
+    });
     let rows = incident.histories.iter().take(PARTITIONS_IN_TABLE).flat_map(|history| {
         incident.rows(history).into_iter().map(|(time, state)| [history.name.clone(), time, state])
     });
     Account {
         summary: incident.summary(),
         warnings: [damage, incident.warnings()].concat(),
-        findings: is_harmless.then_some(nothing).into_iter().chain(findings).collect(),
+        findings: preface.into_iter().chain(findings).collect(),
         partitions: incident.histories.len(),
         whole_span: incident.whole_span(),
         span_of_interest: incident.span_of_interest(replayed.as_ref().ok()),
@@ -151,7 +152,7 @@ fn replay(replay: &Replay) -> shown::Replay {
         events: fault.events.clone(),
     });
     shown::Replay {
-        agrees: replay.agrees(),
+        is_unqualified: replay.is_unqualified(),
         verdict: replay.verdict(),
         faults: faults.collect(),
         differences: replay.differences(),

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::{Finding, Severity};
 use crate::clock::{Millis, time_of_day};
-use crate::history::History;
-use crate::logs::{Event, Fact, Id, Logs, Told};
-use crate::words::{broker, capital, offsets};
+use crate::history::{History, State};
+use crate::logs::{Event, Fact, Id, Logs, Seen, Told};
+use crate::words::{broker, brokers, capital, offsets};
 
 /// The lines of one truncation come this close together.
 const TOGETHER: i64 = 1_000;
+const WHAT_IT_LACKED: &str = "Any record that it lacked is lost, even one that was acknowledged with acks=all.";
 
 /// What the lines so far tell of one replica's log.
 #[derive(Clone, Default)]
@@ -64,8 +65,13 @@ fn scan(logs: &Logs, history: &History) -> (Vec<Finding>, Vec<Cut>) {
     let mut last_unclean: Option<&Event> = None;
     // The newest leader: its epoch, the offset at which it began, its id, and its line.
     let mut elected: Option<(i64, i64, Option<Id>, usize)> = None;
+    let unannounced = unannounced_elections(logs, history);
     for &index in &history.events {
         let event = &logs.events[index];
+        if let Some(&(old, new)) = unannounced.get(&index) {
+            findings.push(unannounced_election(event, old, new, history));
+            last_unclean = Some(event);
+        }
         let replica = replicas.entry(event.writer).or_default();
         let mut note = |log_end: Option<i64>, high_watermark: Option<i64>, may_have_grown: bool| {
             if log_end.is_some() {
@@ -99,7 +105,7 @@ fn scan(logs: &Logs, history: &History) -> (Vec<Finding>, Vec<Cut>) {
                 last_unclean = Some(event);
             }
             &Fact::TruncationRefused { leader_end, log_end } => {
-                findings.push(refusal(event, index, history, leader_end, log_end));
+                findings.push(refusal(event, index, leader_end, log_end).of(history));
             }
             &Fact::Truncation { to, log_end, high_watermark } => {
                 note(log_end, high_watermark, false);
@@ -176,7 +182,7 @@ impl Cut {
                  that they were written; nothing shows that one with acks=all was."
                     .into(),
             ),
-            None if logs.cluster.uses_zookeeper() && log_end.is_none() => (
+            None if logs.cluster.may_lack_leader_epochs() && log_end.is_none() => (
                 Severity::Note,
                 "Before Kafka 0.11 every new follower truncates to its high watermark and fetches the rest again, so \
                  this alone shows no loss. Whether they had been acknowledged is unknown."
@@ -198,8 +204,7 @@ fn when(event: &Event) -> String {
 
 fn unclean_election(event: &Event, index: usize, history: &History) -> Finding {
     let text = format!(
-        "{} became leader of {}{} by an unclean election. Any record that it lacked is lost, even one that was \
-         acknowledged with acks=all.",
+        "{} became leader of {}{} by an unclean election. {WHAT_IT_LACKED}",
         capital(broker(event.subject())),
         history.name,
         when(event)
@@ -207,14 +212,56 @@ fn unclean_election(event: &Event, index: usize, history: &History) -> Finding {
     Finding::new("unclean_election", Severity::Loss, text, [index]).of(history)
 }
 
-fn refusal(event: &Event, index: usize, history: &History, leader_end: i64, log_end: i64) -> Finding {
+/// Leaders from outside the ISR that no line calls unclean, each by its first line, with the states before and after.
+/// From 1.1 on, a controller with ZooKeeper logs such an election like any other.
+fn unannounced_elections<'a>(logs: &Logs, history: &'a History) -> BTreeMap<usize, (&'a State, &'a State)> {
+    let has_no_elr = logs.cluster.uses_zookeeper() || logs.cluster.elr_enabled() == Some(false);
+    let is_unclean = |(old, new): &(&State, &State)| {
+        let is_next =
+            |epoch: fn(&Seen) -> Option<i64>| epoch(&old.seen).is_some_and(|it| epoch(&new.seen) == Some(it + 1));
+        // A leader can add to its ISR unseen, but with no leader nobody can.
+        let is_straight_after = is_next(|it| it.partition_epoch) || old.is_offline() && is_next(|it| it.leader_epoch);
+        let is_outsider =
+            old.seen.isr.as_ref().zip(new.leader()).is_some_and(|(isr, it)| !isr.is_empty() && !isr.contains(&it));
+        let is_announced = new.events.iter().any(|&it| matches!(logs.events[it].fact, Fact::Election { .. }));
+        has_no_elr && old.seen.generation == new.seen.generation && is_straight_after && is_outsider && !is_announced
+    };
+    let pairs = history.states.iter().zip(history.states.iter().skip(1));
+    pairs
+        .filter(is_unclean)
+        .filter_map(|(old, new)| {
+            Some((*new.events.iter().find(|&&it| logs.events[it].partition.is_some())?, (old, new)))
+        })
+        .collect()
+}
+
+fn unannounced_election(event: &Event, old: &State, new: &State, history: &History) -> Finding {
+    let text = format!(
+        "{} became leader of {}{} while the ISR was {}, so the election was unclean. {WHAT_IT_LACKED}",
+        capital(broker(new.leader())),
+        history.name,
+        when(event),
+        brokers(old.seen.isr.as_deref().unwrap_or_default())
+    );
+    Finding::new("unclean_election", Severity::Loss, text, new.events.iter().chain(&old.events).copied()).of(history)
+}
+
+/// Kafka 0.10.0 names no partition when it refuses to truncate, so these are in no history.
+pub fn of_no_partition(logs: &Logs) -> impl Iterator<Item = Finding> {
+    logs.events.iter().enumerate().filter_map(|(index, event)| match (&event.partition, &event.fact) {
+        (None, &Fact::TruncationRefused { leader_end, log_end }) => Some(refusal(event, index, leader_end, log_end)),
+        _ => None,
+    })
+}
+
+fn refusal(event: &Event, index: usize, leader_end: i64, log_end: i64) -> Finding {
     let text = format!(
         "{} has {} of {}, which the leader has not, and exited{} rather than truncate them. They may have been \
          acknowledged, and its disk may hold the only copy: save that before it starts again.",
         capital(broker(event.writer)),
         offsets(leader_end, Some(log_end)),
-        history.name,
+        event.partition.as_deref().unwrap_or("a partition"),
         when(event)
     );
-    Finding::new("truncation_refused", Severity::Loss, text, [index]).of(history)
+    Finding::new("truncation_refused", Severity::Loss, text, [index])
 }

@@ -5,7 +5,7 @@ mod losses;
 mod outages;
 mod troubles;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -38,7 +38,9 @@ pub enum Severity {
 
 impl Finding {
     fn new(code: &'static str, severity: Severity, text: String, events: impl IntoIterator<Item = usize>) -> Self {
-        Self { code, severity, partition: None, text, events: events.into_iter().take(MOST_CITED).collect() }
+        let mut cited = BTreeSet::new();
+        let events = events.into_iter().filter(|&event| cited.insert(event)).take(MOST_CITED).collect();
+        Self { code, severity, partition: None, text, events }
     }
 
     fn of(self, history: &History) -> Self {
@@ -65,6 +67,7 @@ pub fn find(logs: &Logs, settings: &TopicSettings, histories: &mut Vec<History>)
         histories.push(history);
         findings.extend(own);
     }
+    findings.extend(losses::of_no_partition(logs));
     findings.extend(troubles::find(logs, histories));
     findings.extend(common::find(logs, histories));
     findings.sort_by_key(|finding| finding.severity);

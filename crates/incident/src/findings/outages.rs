@@ -4,15 +4,15 @@ use super::{Finding, Severity};
 use crate::clock::time_of_day;
 use crate::history::{History, State, TopicSettings};
 use crate::logs::{Fact, Logs, Witness};
-use crate::words::{count, span};
+use crate::words::{count, how_often, span};
 
 pub fn find(logs: &Logs, settings: &TopicSettings, history: &History) -> Vec<Finding> {
     let name = &history.name;
     let mut findings = Vec::new();
     if let Some((how_long, first, events)) = spells(history, State::is_offline) {
         let is_fenced = matches!(logs.events[first.events[0]].fact, Fact::Fenced(_, Witness::Controller));
-        let earlier = " The controller notices only when the leader's session ends, so it may have been out of reach \
-                       for that much longer.";
+        let earlier = " The controller notices only when the leader's session ends, so the leader may have been out \
+                       of reach for a session before that.";
         let text = format!("{name} had no leader{how_long}.{}", if is_fenced { earlier } else { "" });
         findings.push(Finding::new("offline", Severity::Outage, text, events).of(history));
     }
@@ -28,7 +28,7 @@ pub fn find(logs: &Logs, settings: &TopicSettings, history: &History) -> Vec<Fin
             Some(least) => format!("min.insync.replicas={least}"),
             None => "min.insync.replicas".into(),
         };
-        let effect = if total > 0 { &rejected } else { "Writes with acks=all would have failed; the logs show none" };
+        let effect = if total > 0 { &rejected } else { "Writes with acks=all would have failed; no line shows one" };
         let text = format!("{name} was below {least}{how_long}. {effect}.");
         let events = events.into_iter().take(12).chain(rejections);
         findings.push(Finding::new("under_min_isr", Severity::Outage, text, events).of(history));
@@ -56,7 +56,12 @@ fn spells(history: &History, is_such: fn(&State) -> bool) -> Option<(String, &St
         (0, _) => format!(" at {from}, for a time that the logs do not show"),
         (_, 1) => format!(" for {}{} from {from}", if is_open { "at least " } else { "" }, span(length)),
         _ => {
-            format!(" {times} times from {from}, for {}{} in all", if is_open { "at least " } else { "" }, span(length))
+            format!(
+                " {} from {from}, for {}{} in all",
+                how_often(times as u64),
+                if is_open { "at least " } else { "" },
+                span(length)
+            )
         }
     };
     if length > 0 && states.last().is_some_and(is_such) {

@@ -6,7 +6,7 @@ use super::{Finding, Severity};
 use crate::clock::time_of_day;
 use crate::history::{Fate, History};
 use crate::logs::{Event, Fact, Id, Logs, Stage, Witness};
-use crate::words::{broker, capital, count, span};
+use crate::words::{broker, capital, count, how_often, span};
 
 pub fn find(logs: &Logs, histories: &[History]) -> Vec<Finding> {
     let mut groups: BTreeMap<(&'static str, Option<Id>), Vec<usize>> = BTreeMap::new();
@@ -47,7 +47,7 @@ fn finding(logs: &Logs, code: &'static str, who: Option<Id>, events: Vec<usize>)
     let total = all().map(Event::count).fold(0, u64::saturating_add);
     let first = all().filter(|event| event.time.is_some()).map(|event| time_of_day(event.at)).next();
     let at = first.as_ref().map_or(String::new(), |time| format!(" at {time}"));
-    let times = if total == 1 { at.clone() } else { format!(" {total} times{}", at.replace(" at", " from")) };
+    let times = if total == 1 { at.clone() } else { format!(" {}{}", how_often(total), at.replace(" at", " from")) };
     let (name, subject) = (broker(who), capital(broker(who)));
     let (severity, text) = match code {
         "fenced" if logs.cluster.uses_zookeeper() => {

@@ -20,6 +20,8 @@ const LONGEST_TEXT: usize = 900;
 const ROOM_FOR_TEXT: usize = 48 << 20;
 /// In a paste of several nodes' logs, a record with no id is taken for its neighbour's if it follows this closely.
 const SAME_WRITER_WITHIN: Millis = 1_000;
+/// A later "has no effect" is about another truncation.
+const TAKEN_BACK_WITHIN: Millis = 1_000;
 const MOST_NODES: usize = 5_000;
 
 #[derive(Default)]
@@ -77,6 +79,12 @@ impl Collector {
         if !record.is_marked && signed.is_none() && said.is_none() {
             return;
         }
+        // What is not kept is not covered either, or the last state that was kept would seem to have lasted.
+        let is_event = said.as_ref().is_some_and(|said| said.fact.is_some());
+        if self.logs.dropped > 0 || is_event && self.logs.events.len() >= MOST_EVENTS {
+            self.logs.dropped += u64::from(is_event);
+            return;
+        }
         if (self.batch.1, self.batch.2) != (record.time, record.stream) {
             self.batch = (self.batch.0 + 1, record.time, record.stream);
         }
@@ -89,8 +97,9 @@ impl Collector {
         let is_close =
             |time: Option<Millis>| (time.unwrap_or(0) - record.time.unwrap_or(0)).abs() <= SAME_WRITER_WITHIN;
         let writer = signed.or(stream.last_signed.filter(|&(_, time)| is_close(time)).map(|(node, _)| node));
-        if let Some(said) = said {
-            self.keep(record, said, writer, signed.is_some());
+        if let Some(mut said) = said {
+            let more = std::mem::take(&mut said.more).into_iter().map(Said::only);
+            std::iter::once(said).chain(more).for_each(|said| self.keep(record, said, writer, signed.is_some()));
         }
     }
 
@@ -103,18 +112,14 @@ impl Collector {
         }
         let intents = &mut self.streams[record.stream].intents;
         let intent = said.partition.as_ref().and_then(|partition| intents.remove(partition));
-        self.void.extend(intent.filter(|_| said.role == Role::NoEffect));
+        let is_just_before = |&intent: &usize| {
+            self.logs.events[intent].time.zip(record.time).is_none_or(|(then, now)| now - then <= TAKEN_BACK_WITHIN)
+        };
+        self.void.extend(intent.filter(|_| said.role == Role::NoEffect).filter(is_just_before));
         let Said { fact: Some(fact), partition, topic_id, role, .. } = said else { return };
         let mut event =
             Event { time: record.time, at: 0, writer, is_signed, partition, fact, repeats: None, place: None };
-        if self.folds(&event) {
-            return;
-        }
-        if self.logs.events.len() == MOST_EVENTS {
-            self.logs.dropped += 1;
-            return;
-        }
-        if self.was_given_before(&event) {
+        if self.folds(&event) || self.was_given_before(&event) {
             return;
         }
         let text = &record.text[..floor(&record.text, LONGEST_TEXT.min(ROOM_FOR_TEXT - self.text_kept))];

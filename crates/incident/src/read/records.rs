@@ -50,7 +50,9 @@ impl Records {
         if text.is_empty() || text.starts_with("\tat ") {
             return;
         }
-        let plain = memchr::memchr(0x1b, text.as_bytes()).map(|_| line::without_colours(text));
+        // A terminal leaves colours in a copy, and a web page no-break spaces, whose first byte is 0xc2.
+        let is_styled = memchr::memchr2(0x1b, 0xc2, text.as_bytes()).is_some();
+        let plain = is_styled.then(|| line::without_colours(text).replace('\u{a0}', " "));
         let line = Line::unwrap(plain.as_deref().unwrap_or(text));
         let Some(json) = line.text.trim_start().starts_with('{').then(|| json::parse(line.text)).flatten() else {
             return self.take_line(line, false, number, collector);

@@ -2,6 +2,7 @@
 
 mod compare;
 mod fault;
+mod headlines;
 mod infer;
 mod processes;
 mod reasons;
@@ -14,6 +15,8 @@ mod truncations;
 
 use std::fmt;
 
+use isrlab_analysis::words::list;
+
 pub use compare::{Comparison, Likeness, Played};
 pub use fault::Basis;
 pub use tell::{FAR_OFF, ToldFault, WhatIf};
@@ -22,7 +25,7 @@ use self::scope::Scope;
 use self::script::Guess;
 use crate::Incident;
 use crate::clock::Millis;
-use crate::words::count;
+use crate::words::{count, span};
 
 pub struct Replay {
     pub scenario: String,
@@ -32,7 +35,7 @@ pub struct Replay {
     pub comparisons: Vec<Comparison>,
     pub assumptions: Vec<String>,
     pub what_ifs: Vec<WhatIf>,
-    /// The logged truncations that it does not match, in words.
+    /// The truncations in which it differs from the logs, in words.
     unmatched: Vec<String>,
 }
 
@@ -98,26 +101,46 @@ impl Replay {
         self.comparisons.iter().flat_map(tell::differences).chain(self.unmatched.iter().cloned()).collect()
     }
 
+    /// Whether it agrees, and nothing has to be said against that.
+    pub fn is_unqualified(&self) -> bool {
+        self.agrees() && self.reservations().is_empty()
+    }
+
+    /// Where a replay that agrees still falls short.
+    fn reservations(&self) -> Vec<String> {
+        let played = self.comparisons.iter().flat_map(|it| &it.played);
+        let far_off =
+            played.filter(|it| matches!(it.likeness, Likeness::Same { late } if late.abs() > FAR_OFF)).count();
+        let fitted = self.faults.iter().filter(|fault| fault.basis == Basis::Fitted).count();
+        let all = [
+            (fitted > 0).then(|| format!("needs {} that no line shows", count(fitted, "fault"))),
+            (far_off > 0).then(|| format!("has {} over {} early or late", count(far_off, "change"), span(FAR_OFF))),
+            (!self.unmatched.is_empty()).then(|| format!("differs in {}", count(self.unmatched.len(), "truncation"))),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
     pub fn verdict(&self) -> String {
         let sum = |each: fn(&Comparison) -> usize| self.comparisons.iter().map(each).sum::<usize>();
         let (logged, missing) = (sum(|it| it.logged), sum(|it| it.missing.len()));
         let changes = count(logged, "logged change");
-        match sum(Comparison::differences) - missing {
-            0 if missing == 0 && !self.unmatched.is_empty() => format!(
-                "The replay has the {changes} of leader and ISR, in the same order, but does not match {}. So these \
-                 faults can have caused those changes, as others might have, but the replay is no measure of what was \
-                 lost.",
-                count(self.unmatched.len(), "logged truncation")
-            ),
-            0 if missing == 0 => format!(
-                "The replay has the {changes} of leader and ISR, in the same order. So these faults can have caused \
-                 the incident; others might have too."
-            ),
-            extra => format!(
+        if !self.agrees() {
+            let extra = sum(Comparison::differences) - missing;
+            return format!(
                 "The replay has {} of the {changes} of leader and ISR{}. So these faults are not the whole story.",
                 logged.saturating_sub(missing),
                 if extra > 0 { format!(", and {extra} that the logs lack") } else { String::new() }
-            ),
+            );
         }
+        let reservations = self.reservations();
+        let but = if reservations.is_empty() { String::new() } else { format!(", but {}", list(&reservations)) };
+        let outcome = if self.unmatched.is_empty() {
+            "the incident; others might have too"
+        } else {
+            "those changes, as others might have, but the replay is no measure of what was lost"
+        };
+        format!(
+            "The replay has the {changes} of leader and ISR, in the same order{but}. So these faults can have caused {outcome}."
+        )
     }
 }

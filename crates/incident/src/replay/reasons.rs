@@ -2,19 +2,13 @@
 
 use super::fault::{Evidence, Fault};
 use super::scope::Scope;
-use crate::clock::Millis;
-use crate::logs::{Fact, Id, Witness};
 
 pub fn reason(scope: &Scope, fault: &Fault) -> String {
-    let logs = &scope.incident.logs;
-    let cited = || fault.events.iter().map(|&index| &logs.events[index]);
-    let seen = cited().map(|event| event.at).min().unwrap_or(fault.from.at);
-    let span = |node: Id| logs.nodes.get(&node).and_then(|it| it.span);
-    let begins_by = |node: Id, at: Millis| span(node).is_some_and(|(from, _)| from <= at);
-    let has_log = begins_by(fault.broker, fault.from.latest);
-    let has_controller_log = scope.incident.controllers().into_iter().any(|node| begins_by(node, seen));
-    let fencing = Fact::Fenced(fault.broker, Witness::Controller);
-    let is_fenced = cited().any(|event| event.fact == fencing);
+    let cited = fault.events.iter().map(|&index| scope.incident.logs.events[index].at);
+    let seen = cited.min().unwrap_or(fault.from.at);
+    let has_log = scope.has_log(fault.broker, fault.from.latest);
+    let has_controller_log = scope.incident.controllers().into_iter().any(|node| scope.has_log(node, seen));
+    let is_fenced = scope.cites_fencing(fault);
     let own = if has_log { "its garbage collector's log" } else { "its own log" };
     let text = match fault.evidence {
         Evidence::Stated => "The logs say so.",
@@ -41,12 +35,12 @@ pub fn reason(scope: &Scope, fault: &Fault) -> String {
         }
         Evidence::Silence if !is_fenced => {
             return format!(
-                "It left an ISR, and no line here says why. These logs cannot tell this from {}; the logs of that time \
-                 from the active controller{} would.",
+                "It left an ISR, and no line here says why. These logs cannot tell {}; the logs of that time from the \
+                 active controller{} would.",
                 if has_log {
-                    "other faults that do so, such as a cut or mere lag"
+                    "a cut from a freeze, a crash or mere lag"
                 } else {
-                    "a clean stop, or any other fault that does so"
+                    "a clean stop from a crash, a freeze, a cut or mere lag"
                 },
                 if has_log { " and the leader" } else { ", the leader and this broker" }
             );

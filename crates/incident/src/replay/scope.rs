@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::fault::Fault;
 use crate::Incident;
 use crate::clock::Millis;
 use crate::history::{History, State};
-use crate::logs::{Fact, Id, LAG_TIME, SESSION};
+use crate::logs::{Fact, Id, LAG_TIME, SESSION, Witness};
 
 pub const MOST_PARTITIONS: usize = 8;
 const MOST_CHANGES: usize = 60;
@@ -72,6 +73,17 @@ impl<'a> Scope<'a> {
 
     pub fn brokers(&self) -> BTreeSet<Id> {
         self.partitions.iter().flat_map(|part| part.replicas.iter().copied()).collect()
+    }
+
+    /// Whether a log of this node was given that begins by then.
+    pub fn has_log(&self, node: Id, by: Millis) -> bool {
+        self.incident.logs.nodes.get(&node).and_then(|it| it.span).is_some_and(|(from, _)| from <= by)
+    }
+
+    /// Whether a line of the controller's shows that the fault stopped its broker's heartbeats.
+    pub fn cites_fencing(&self, fault: &Fault) -> bool {
+        let fencing = Fact::Fenced(fault.broker, Witness::Controller);
+        fault.events.iter().any(|&event| self.incident.logs.events[event].fact == fencing)
     }
 
     /// Each state with the one before it, and their partition.

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::compare::{Comparison, Likeness};
-use super::fault::{Basis, Evidence, Fault, Kind};
+use super::fault::{Basis, Evidence, Fault};
 use super::scope::Scope;
 use super::script::{Guess, shows_acks_all};
-use super::{reasons, truncations};
+use super::{headlines, reasons, truncations};
 use crate::clock::{Millis, time_of_day};
 use crate::logs::{LAG_TIME, MIN_ISR, SESSION, UNCLEAN};
 use crate::words::{count, leader_and_isr, span};
@@ -21,6 +21,7 @@ pub struct ToldFault {
     pub basis: Basis,
     /// The broker that it befell, if it is one broker's.
     pub broker: Option<crate::logs::Id>,
+    /// As much of it as the logs show. Up to its first comma, it can stand as a label.
     pub text: String,
     /// What it rests on, what else it may have been, and what would tell.
     pub reason: String,
@@ -36,33 +37,13 @@ pub struct WhatIf {
 
 pub fn fault(scope: &Scope, fault: &Fault) -> ToldFault {
     let broker = fault.broker;
-    let lasting =
-        |then: &str| fault.to.map_or(String::new(), |to| format!(", and {then} {} later", span(to.at - fault.from.at)));
-    let text = match fault.kind() {
-        Kind::Down => format!(
-            "Broker {broker} is down{}",
-            fault.to.map_or(String::new(), |to| format!(" until {}", time_of_day(to.at)))
-        ),
-        Kind::Stop => format!("Broker {broker} shuts down{}", lasting("starts")),
-        Kind::Kill => format!("Broker {broker} crashes{}", lasting("starts")),
-        Kind::PowerOff => format!("Broker {broker} loses its machine{}", lasting("starts")),
-        Kind::Freeze => format!("Broker {broker} freezes{}", lasting("goes on")),
-        Kind::CutFromController => {
-            format!("Broker {broker} is cut off from the controller{}", lasting("the link heals"))
-        }
-        Kind::CutFromAll => format!("Broker {broker} is cut off from everyone{}", lasting("the links heal")),
-        Kind::CutFrom(other) => format!("Broker {broker} is cut off from broker {other}{}", lasting("the link heals")),
-        Kind::NoController => format!("No controller is active{}", lasting("one starts")),
-        Kind::Idle => format!("No write reaches the brokers{}", lasting("writes come again")),
-        Kind::Command(line) => format!("The cluster is told to {line}"),
-    };
     ToldFault {
         at: fault.from.at,
         until: fault.to.map(|to| to.at),
         basis: fault.basis(),
         broker: Some(broker).filter(|&broker| broker >= 0),
-        text,
-        reason: reasons::reason(scope, fault),
+        text: headlines::headline(scope, fault),
+        reason: reasons::reason(scope, fault) + &headlines::played_as(fault),
         events: fault.events.iter().copied().take(12).collect(),
     }
 }
@@ -98,7 +79,7 @@ pub fn assumptions(scope: &Scope, guess: &Guess) -> Vec<String> {
         if guess.acks_all { "all" } else { "1" },
         match shows_acks_all(scope) {
             Some(true) => " (which the rejections show to be in use)",
-            Some(false) => " (as no write was rejected below min ISR)",
+            Some(false) => " (as no line shows a write rejected below min ISR)",
             None => "",
         }
     )];
@@ -132,7 +113,9 @@ pub fn assumptions(scope: &Scope, guess: &Guess) -> Vec<String> {
             count(changed, "partition")
         ));
     }
-    let outside = |part: &super::scope::Part| part.history.changes().len() > part.states.len();
+    let outside = |part: &super::scope::Part| {
+        part.history.changes().iter().any(|change| !(part.states[0].state.at..=scope.end).contains(&change.at))
+    };
     if scope.partitions.iter().any(outside) {
         all.push("It covers the stretch of time round the worst state, not all of the logs.".into());
     }

@@ -2,6 +2,7 @@
 
 use super::compare::{Comparison, PlayedTruncation};
 use super::scope::{Part, Scope};
+use super::tell::FAR_OFF;
 use crate::clock::{Millis, time_of_day};
 use crate::findings::{Truncation, truncations};
 use crate::words::{broker, count};
@@ -17,18 +18,18 @@ pub fn logged(scope: &Scope, part: &Part) -> Vec<Truncation> {
     all
 }
 
-/// A sentence for each that the replay lacks, or has at another size.
+/// A sentence for each that the replay lacks or has at another size, and for each of its own that a log would show.
 pub fn unmatched(scope: &Scope, part: &Part, comparison: &Comparison) -> Vec<String> {
     let mut played: Vec<&PlayedTruncation> = comparison.truncations.iter().collect();
+    let offsets = |total: i64| count(total.unsigned_abs(), "offset");
     let differs = |logged: Truncation| {
         let apart = |index: &usize| (played[*index].at - logged.at).abs();
         let is_alike = |index: &usize| logged.by.is_none_or(|by| by == played[*index].by) && apart(index) <= NEAR;
         let nearest = (0..played.len()).filter(is_alike).min_by_key(apart);
-        let own = nearest.map(|index| played.swap_remove(index).offsets);
+        let own = nearest.map(|index| played.remove(index).offsets);
         if own.is_some_and(|own| logged.offsets.is_none_or(|it| own == it || logged.is_least && own > it)) {
             return None;
         }
-        let offsets = |total: i64| count(total.unsigned_abs(), "offset");
         let least = if logged.is_least { "at least " } else { "" };
         Some(format!(
             "{} at {}: {} truncates {} in the logs, and {} in the replay.",
@@ -39,5 +40,14 @@ pub fn unmatched(scope: &Scope, part: &Part, comparison: &Comparison) -> Vec<Str
             own.map_or("nothing".into(), offsets)
         ))
     };
-    logged(scope, part).into_iter().filter_map(differs).collect()
+    let mut all: Vec<String> = logged(scope, part).into_iter().filter_map(differs).collect();
+    let is_covered = |it: &&PlayedTruncation| {
+        let span = scope.incident.logs.nodes.get(&it.by).and_then(|coverage| coverage.span);
+        span.is_some_and(|(from, to)| from <= it.at - FAR_OFF && it.at + FAR_OFF <= to)
+    };
+    all.extend(played.into_iter().filter(is_covered).map(|it| {
+        let (name, at) = (&comparison.partition, time_of_day(it.at));
+        format!("{name} at {at}, only in the replay: broker {} truncates {}.", it.by, offsets(it.offsets))
+    }));
+    all
 }

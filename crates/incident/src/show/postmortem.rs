@@ -16,7 +16,8 @@ pub fn postmortem(incident: &Incident, replayed: &Replayed, picture: &str, link:
         .findings
         .iter()
         .map(|it| format!("**{}:** {}", crate::words::capital(it.severity.name().into()), plain(&it.text)));
-    parts.push(if incident.findings.is_empty() { Incident::NO_FINDINGS.into() } else { list(findings) });
+    parts.extend(incident.preface().map(|preface| preface.to_string()));
+    parts.extend((!incident.findings.is_empty()).then(|| list(findings)));
     parts.push("## Timeline".into());
     parts.push(format!("![Leaders and ISRs over time](<{picture}>)"));
     let told =

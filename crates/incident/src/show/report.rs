@@ -81,9 +81,7 @@ pub fn report(incident: &Incident, replayed: &Replayed) -> String {
     let mut lines = vec![incident.summary()];
     lines.extend(incident.warnings().iter().map(|warning| format!("warning: {warning}")));
     lines.push("\nFindings".into());
-    if incident.findings.is_empty() {
-        lines.push(format!("  {}", Incident::NO_FINDINGS));
-    }
+    lines.extend(incident.preface().map(|preface| format!("  {preface}")));
     for finding in &incident.findings {
         lines.push(format!("  {:<6}  {}", finding.severity.name(), finding.text));
         let places = finding.events.iter().take(3).filter_map(|&event| incident.quote(event).source);

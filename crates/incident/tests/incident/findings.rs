@@ -81,3 +81,13 @@ fn the_partition_that_lost_records_comes_before_one_that_was_only_short() {
     let incident = incident(&log(&[&shrink(1, 5, 1, "1,2,3", "1,2"), short, cut]));
     assert_eq!(incident.histories.iter().map(|it| &it.name[..]).collect::<Vec<_>>(), ["z-0", "a-0", "a-5"]);
 }
+
+#[test]
+fn a_count_of_times_does_not_run_into_an_id_and_no_line_is_cited_twice() {
+    let fenced =
+        |second| format!("{second} [QuorumController id=9] Fencing broker 1 because its session has timed out.");
+    assert!(finding(&[&fenced(1), &fenced(20)], "fenced").contains("broker 1 twice from"));
+    assert!(finding(&[&fenced(1), &fenced(20), &fenced(40)], "fenced").contains("broker 1 on 3 occasions from"));
+    let rejected = "1 [ReplicaManager broker=1] The size of the current ISR Set(1) is insufficient to satisfy the min.isr requirement of 2 for partition a-0";
+    assert_eq!(incident(&log(&[rejected])).findings[0].events, [0]);
+}

@@ -4,6 +4,7 @@
 mod claims;
 mod findings;
 mod history;
+mod older;
 mod reading;
 mod replay;
 mod sharing;

@@ -267,3 +267,9 @@ fn a_flood_is_folded_and_still_counted() {
     assert_eq!(incident.logs.events.len(), 10_000);
     assert!(incident.findings[0].text.contains("10,500 produce requests"), "{}", incident.findings[0].text);
 }
+
+#[test]
+fn no_break_spaces_from_a_web_page_are_spaces() {
+    let text = include_str!("../excerpts/11-compose-4x-fenced-under-min-isr.log");
+    assert_eq!(json(&incident(&text.replace(' ', "\u{a0}"))), json(&incident(text)));
+}

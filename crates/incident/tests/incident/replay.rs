@@ -140,7 +140,7 @@ fn the_example_replays_with_the_faults_that_were_played_on_real_kafka() {
     assert!(replay.agrees(), "{:?}", replay.differences());
     let faults: Vec<_> = replay.faults.iter().map(|it| (it.text.split(',').next().unwrap(), it.basis)).collect();
     assert_eq!(faults[0], ("Broker 3 shuts down", Basis::Logged));
-    assert!(faults[1].0.contains("is cut off from broker"), "{faults:?}");
+    assert!(faults[1].0.contains("falls behind broker"), "{faults:?}");
     assert_eq!(faults[2..], [("Broker 1 crashes", Basis::Inferred)]);
 }
 
@@ -149,6 +149,8 @@ fn where_a_crash_looks_like_a_freeze_the_replay_says_so() {
     let logs = write_logs(&run("duration 30s\ntopic t replicas=1,2,3\nat 5s pause 3"), ZERO);
     let replay = Replay::new(&incident(&logs)).unwrap();
     assert!(replay.faults[0].reason.contains("cannot tell a crash from a freeze or a cut"));
+    assert_eq!(replay.faults[0].text, "Broker 3 falls silent");
+    assert!(replay.faults[0].reason.contains("The replay plays it as a "));
 }
 
 #[test]
@@ -156,4 +158,19 @@ fn logs_from_the_zookeeper_era_have_a_history_and_no_replay() {
     let incident = incident(&log(&["1 [Partition a-0 broker=1] Expanding ISR from 1 to 1,2"]));
     assert_eq!(incident.histories[0].changes().len(), 2);
     assert_eq!(Replay::new(&incident).err(), Some(NoReplay::ZooKeeper));
+}
+
+#[test]
+fn without_the_controllers_log_no_clean_election_is_called_unclean() {
+    for seed in seeds() {
+        let run = run(&scenario(seed));
+        let is_unclean = |(_, event): &&(_, Event)| {
+            let Event::PartitionChanged(change) = event else { return false };
+            change.new.leader.is_some_and(|leader| change.old.isr.iter().all(|member| *member != leader))
+        };
+        let logs = write_logs(&run, ZERO);
+        let of_brokers: String = logs.split_inclusive('\n').filter(|line| !line.contains("QuorumController")).collect();
+        let called = incident(&of_brokers).findings.iter().filter(|it| it.code == "unclean_election").count();
+        assert!(called <= run.events.iter().filter(is_unclean).count(), "seed {seed}");
+    }
 }

@@ -72,7 +72,7 @@ pub fn replay(page: &Page, account: &Account) -> Html {
             };
             html! {
                 <>
-                    <p class={classes!("note", if replay.agrees { "good" } else { "warn" })}>{ &replay.verdict }</p>
+                    <p class={classes!("note", if replay.is_unqualified { "good" } else { "warn" })}>{ &replay.verdict }</p>
                     <ul class="verdicts">{ replay.faults.iter().map(item).collect::<Html>() }</ul>
                     if !replay.differences.is_empty() {
                         <h3>{ "Where it differs" }</h3>

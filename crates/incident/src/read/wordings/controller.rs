@@ -46,6 +46,7 @@ pub const ROWS: &[Row] = &[
     ("No previous registration found for broker {}", |it| about(it.in_kraft(), Fact::Registered)),
     (CHANGING, |it| it.values::<1>().and_then(|_| it.in_kraft().says(Fact::PartitionsChanged))),
     (ACTIVATED, |it| it.in_kraft().says(Fact::ControllerActive)),
+    ("Becoming active at controller epoch ", |it| it.in_kraft().says(Fact::ControllerActive)),
     (CREATED, created),
     ("Created partition {}", created),
     ("Replayed TopicRecord for topic {} with", named),
@@ -53,10 +54,8 @@ pub const ROWS: &[Row] = &[
     ("Setting new leader for topicId {}, partition {} to {} using {}", elected),
     (UNCLEAN_CHANGE, |it| difference(it, true)),
     ("partition change for {}", |it| difference(it, false)),
-    (TOPIC_SETTING, |it| {
-        let [topic, key, value] = it.values()?;
-        settings(Some(topic), &format!("{key} -> {value}"))
-    }),
+    (TOPIC_SETTING, topic_setting),
+    ("ConfigResource(type=TOPIC, name='{}'): set configuration {} to {}", topic_setting),
     ("Updating topic {} with new configuration : {}", |it| {
         let [topic, values] = it.values()?;
         settings(Some(topic), values)
@@ -70,10 +69,10 @@ pub const ROWS: &[Row] = &[
     ("eligible.leader.replicas.version={}", elr_feature),
     // With ZooKeeper.
     ("Broker failure callback for {}", |it| {
-        about(it.in_zookeeper(), |broker| Fact::Fenced(broker, Witness::Controller))
+        about_each(it.in_zookeeper(), |broker| Fact::Fenced(broker, Witness::Controller))
     }),
     ("New broker startup callback for {}", |it| {
-        about(it.in_zookeeper(), |broker| Fact::Unfenced(broker, Witness::Controller))
+        about_each(it.in_zookeeper(), |broker| Fact::Unfenced(broker, Witness::Controller))
     }),
     ("Shutting down broker {}", |it| about(it, |broker| Fact::Shutdown(Stage::Granted, Some(broker)))),
     ("successfully elected as ", |it| it.in_zookeeper().says(Fact::ControllerActive)),
@@ -82,7 +81,7 @@ pub const ROWS: &[Row] = &[
         let after = Seen { leader: Some(id(elected)?), isr: Some(vec![id(elected)?]), ..Seen::default() };
         election(partition(name), true, Seen::default(), after)
     }),
-    ("elected leader {} for Offline partition {}", |it| {
+    ("lected leader {} for Offline partition {}", |it| {
         let [elected, name] = it.values()?;
         it.in_zookeeper().state(
             Told::Controller,
@@ -105,6 +104,13 @@ pub const ROWS: &[Row] = &[
 /// A fact about the broker that the wording's first value names.
 fn about(found: &mut Found, fact: fn(Id) -> Fact) -> Option<Said> {
     found.says(fact(id(found.values::<1>()?[0])?))
+}
+
+/// The same fact about each of the brokers that it lists.
+fn about_each(found: &mut Found, fact: fn(Id) -> Fact) -> Option<Said> {
+    let mut facts = ids(found.values::<1>()?[0])?.into_iter().map(fact);
+    let first = found.says(facts.next()?)?;
+    Some(Said { more: facts.collect(), ..first })
 }
 
 fn created(found: &mut Found) -> Option<Said> {
@@ -166,6 +172,11 @@ fn difference(found: &mut Found, is_flagged: bool) -> Option<Said> {
         }
         None => after.partition_epoch.and_then(|_| found.state(Told::Difference, partition(rest), after)),
     }
+}
+
+fn topic_setting(found: &mut Found) -> Option<Said> {
+    let [topic, key, value] = found.values()?;
+    settings(Some(topic), &format!("{key} -> {value}"))
 }
 
 fn settings(topic: Option<&str>, values: &str) -> Option<Said> {

@@ -16,6 +16,8 @@ use crate::logs::{Cluster, Fact, Id, split_partition};
 pub struct Said {
     /// `None` for a record that only bears on others, such as one that names a topic's id.
     pub fact: Option<Fact>,
+    /// Those about the other brokers, where a record lists several.
+    pub more: Vec<Fact>,
     pub partition: Option<String>,
     pub writer: Option<Id>,
     pub topic_id: Option<String>,
@@ -124,10 +126,14 @@ impl<'a> Found<'a> {
 }
 
 impl Said {
+    pub fn only(fact: Fact) -> Self {
+        Self { fact: Some(fact), ..Self::default() }
+    }
+
     /// Nothing, for the metadata log: that is replicated by Raft, and has no ISR.
     fn of(partition: Option<String>, fact: Fact) -> Option<Self> {
         let is_metadata = partition.as_deref() == Some("__cluster_metadata-0");
-        (!is_metadata).then_some(Self { fact: Some(fact), partition, ..Self::default() })
+        (!is_metadata).then_some(Self { partition, ..Self::only(fact) })
     }
 
     /// The name that goes with `topic_id`, if the record has it.

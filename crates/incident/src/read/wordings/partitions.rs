@@ -26,9 +26,10 @@ pub const ROWS: &[Row] = &[
     ("Expanding ISR for partition {} from {} to {}", |it| older_proposal(it, false)),
     (ISR_UPDATED, updated),
     ("ISR updated to {} and zkVersion updated to {}", |it| updated(it.in_zookeeper())),
+    ("ISR updated from AlterIsr to {} and version updated to {}", |it| updated(it.in_zookeeper())),
     ("Cached zkVersion", |it| it.in_zookeeper().of_own_partition(Fact::ProposalRefused { by_zookeeper: true })),
     ("Failed to alter partition to ", refused),
-    ("Failed to update ISR to ", refused),
+    ("ailed to update ISR to ", refused),
     (FOLLOWER_STARTS, follower),
     (LEADER_STARTS, |it| {
         let [name, leader_epoch, log_end] = it.values()?;
@@ -41,6 +42,11 @@ pub const ROWS: &[Row] = &[
         it.cluster.has_older_lines |= rest.contains("LeaderAndIsrPartitionState(");
         it.cluster.has_kraft_lines |= rest.contains("controllerEpoch=-1") || rest.contains("PartitionRegistration(");
         it.state(Told::Metadata, partition(rest), printed(rest)?)
+    }),
+    ("after marking its partition as follower for partition {}", |it| {
+        let [rest] = it.values()?;
+        it.cluster.has_older_lines = true;
+        it.in_kraft().state(Told::Metadata, partition(rest), printed(rest)?)
     }),
     (" for the become-leader transition for partition {}", |it| {
         let [name] = it.values()?;
@@ -68,12 +74,14 @@ pub const ROWS: &[Row] = &[
         Some(Said { role: Role::Intent, ..truncation(partition(name), to, None, None)? })
     }),
     (" has no effect as the largest offset", |it| {
-        Some(Said { partition: own_partition(it.text), role: Role::NoEffect, ..Said::default() })
+        let name = own_partition(it.text).or_else(|| partition(after(it.text, &["Truncating "])?));
+        Some(Said { partition: name, role: Role::NoEffect, ..Said::default() })
     }),
     (TRUNCATING, |it| truncation(own_partition(it.text), it.values::<1>()?[0], None, None)),
     ("Truncating log {} to offset {}", |it| {
         let [name, to] = it.values()?;
-        truncation(partition(name), to, None, None)
+        it.in_zookeeper().cluster.has_oldest_truncations = true;
+        Some(Said { role: Role::Intent, ..truncation(partition(name), to, None, None)? })
     }),
     ("Reset fetch offset for partition {} from {} to current leader's latest offset {}", |it| {
         let [name, log_end, to] = it.values()?;
@@ -92,6 +100,13 @@ pub const ROWS: &[Row] = &[
         let [_, topic, rest, log_end] = it.values()?;
         let name = partition(&format!("{topic}-{}", id(rest)?))?;
         Said::of(Some(name), Fact::LogLoaded { log_end: number(log_end)? })
+    }),
+    ("Completed load of log {}log end offset {}", |it| {
+        let [name, log_end] = it.values()?;
+        Said::of(
+            Some(own_partition(it.text).or_else(|| partition(name))?),
+            Fact::LogLoaded { log_end: number(log_end)? },
+        )
     }),
     ("Error in fetch ", |it| fetch_error(it, None)),
     ("Error in response for fetch request", |it| fetch_error(it, None)),

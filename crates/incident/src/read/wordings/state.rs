@@ -14,7 +14,7 @@ pub fn printed(text: &str) -> Option<Seen> {
     Some(Seen {
         leader: Some(leader(after(text, &[" leader=", "(leader=", "(Leader:", "\"leader\":"])?)?),
         leader_epoch: after(text, &["leaderEpoch=", "LeaderEpoch:", "\"leader_epoch\":"]).and_then(epoch),
-        partition_epoch: after(text, &["partitionEpoch=", "zkVersion="]).and_then(epoch),
+        partition_epoch: after(text, &["partitionEpoch=", "zkVersion=", "ZkVersion:"]).and_then(epoch),
         isr: with_epochs.or_else(|| after(text, &["isr=", ",ISR:", "\"isr\":"]).and_then(ids)),
         elr: after(text, &[" elr="]).and_then(ids),
         replicas: after(text, &["(replicas=", " replicas=", "AllReplicas:"]).and_then(ids),

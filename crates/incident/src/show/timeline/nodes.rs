@@ -60,7 +60,7 @@ fn look(event: &Event, has_decisions: bool) -> Option<(&'static str, &'static st
         Fact::ControllerActive => ("t-leader", "active"),
         Fact::Stalled { .. } => ("t-warn", "wakes"),
         Fact::NoAnswer { .. } => ("t-warn", "no answer"),
-        Fact::SessionExpired => ("t-bad", "session lost"),
+        Fact::SessionExpired => ("t-bad", "no answer"),
         Fact::LogDirFailed => ("t-bad", "disk fails"),
         Fact::FetchError { .. } => ("t-plain", "fetch fails"),
         _ => return None,
