@@ -109,6 +109,7 @@ fn step(spec: &Spec, action: &Action) -> Result<Step, &'static str> {
         Action::SetReplicaFetchers(_) | Action::Elect(..) | Action::DeleteRecords(_) => {
             step.words = words.map(String::from).collect();
         }
+        _ => return Err("this verb"),
     }
     if let Action::Cut(a, b) | Action::Heal(a, b) = action
         && b.contains(&Target::Others)

@@ -32,7 +32,7 @@ pub use explain::{Answer, Beat, BeatKind, Source, situation};
 pub use isrlab_engine::RecordRef;
 pub use report::{Checked, FileCheck, Finding, Report, check, check_file};
 pub use run::{
-    Counts, Cursor, Fate, Lanes, Ledger, Outcome, Record, Rejection, Role, Run, Runner, Score, Span, Stall, Totals,
-    WriteState,
+    Counts, Cursor, Fate, Lanes, Ledger, Outage, Outcome, Record, Recovery, Rejection, Role, Run, Runner, Score, Span,
+    Stall, Totals, WriteState,
 };
 pub use words::Tone;

@@ -63,6 +63,25 @@ pub fn number(value: u64) -> String {
     if value < 1000 { value.to_string() } else { format!("{},{:03}", number(value / 1000), value % 1000) }
 }
 
+/// A measured size, to three figures: `800 GB` or `1.25 MB`.
+pub fn size(bytes: u64) -> String {
+    let units = [(1_000_000_000_000, "TB"), (1_000_000_000, "GB"), (1_000_000, "MB"), (1_000, "KB")];
+    let Some((unit, name)) = units.into_iter().find(|&(unit, _)| bytes >= unit) else { return counted(bytes, "byte") };
+    let hundredths = (bytes + unit / 200) / (unit / 100);
+    let rounded = match hundredths {
+        10_000.. => (hundredths + 50) / 100 * 100,
+        1_000.. => (hundredths + 5) / 10 * 10,
+        _ => hundredths,
+    };
+    let fraction = format!(".{:02}", rounded % 100);
+    format!("{}{} {name}", number(rounded / 100), fraction.trim_end_matches('0').trim_end_matches('.'))
+}
+
+/// `10 MB/s`.
+pub fn bandwidth(bytes: u64) -> String {
+    size(bytes) + "/s"
+}
+
 /// `NotEnoughReplicas`, as the client's exception has it.
 pub fn error(error: ErrorCode) -> &'static str {
     match error {
@@ -99,10 +118,13 @@ pub fn list(items: &[String]) -> String {
     }
 }
 
-const KINDS: [&str; 4] = ["broker", "controller", "producer", "consumer"];
+const KINDS: [&str; 6] = ["broker", "controller", "producer", "consumer", "mirror", "backup"];
 
-fn kind(node: Node) -> &'static str {
+fn kind(spec: &Spec, node: Node) -> &'static str {
+    let host = spec.host_of(node);
     KINDS[match node {
+        _ if spec.recovery.mirrors.iter().any(|it| Node::Producer(it.producer) == host) => 4,
+        _ if spec.recovery.is_relay(node) => 5,
         Node::Broker(_) => 0,
         Node::Voter(_) => 1,
         Node::Producer(_) => 2,
@@ -112,7 +134,7 @@ fn kind(node: Node) -> &'static str {
 
 /// `broker 3`, `controller c1` or `producer app`.
 pub fn node(spec: &Spec, node: Node) -> String {
-    format!("{} {}", kind(node), names::node(spec, node))
+    format!("{} {}", kind(spec, node), names::node(spec, node))
 }
 
 pub fn broker(spec: &Spec, broker: BrokerIx) -> String {
@@ -122,7 +144,8 @@ pub fn broker(spec: &Spec, broker: BrokerIx) -> String {
 /// `brokers 1 and 2, and controller c1`.
 pub fn nodes(spec: &Spec, nodes: &[Node]) -> String {
     let group = |wanted: &str| {
-        let names: Vec<_> = nodes.iter().filter(|&&it| kind(it) == wanted).map(|&it| names::node(spec, it)).collect();
+        let names: Vec<_> =
+            nodes.iter().filter(|&&it| kind(spec, it) == wanted).map(|&it| names::node(spec, it)).collect();
         (!names.is_empty()).then(|| format!("{wanted}{} {}", agree(names.len(), "", "s"), list(&names)))
     };
     let groups: Vec<String> = KINDS.into_iter().filter_map(group).collect();
@@ -208,6 +231,9 @@ pub fn no_effect(spec: &Spec, subject: Option<Node>, why: NoEffect) -> String {
         NoEffect::AlreadySo => "it is already so".into(),
         NoEffect::NoActiveController => "there is no active controller".into(),
         NoEffect::NoLeader => "the partition has no running leader".into(),
+        NoEffect::NoSuchTopic => "the topic does not exist just then".into(),
+        NoEffect::NoThrottle => "no broker has a throttle".into(),
+        NoEffect::NothingToMove => "there is no replica that could be moved".into(),
         NoEffect::Refused(error) => format!("the controller answers {}", error.name()),
     }
 }

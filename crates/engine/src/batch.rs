@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::ids::{Epoch, Offset, ProducerIx, RecordId, RecordRef};
+use crate::ids::{ConsumerIx, Epoch, Offset, ProducerIx, RecordId, RecordRef};
 
 pub(crate) const BATCH_HEADER_BYTES: u64 = 61;
 
@@ -35,6 +35,26 @@ pub struct Batch {
     /// Never empty.
     pub records: SmallVec<[RecordId; 4]>,
     pub bytes: u32,
+    /// In `__consumer_offsets`. No application made such a batch, so its `producer` and `records` name nothing.
+    pub commit: Option<Rc<Commit>>,
+}
+
+/// What a group's consumer has committed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    pub consumer: ConsumerIx,
+    /// Tells the topic from an earlier one of the same name.
+    pub(crate) topic_deletions: u32,
+    /// By partition number; `None` where it had no position.
+    pub offsets: Vec<Option<CommittedOffset>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommittedOffset {
+    /// The next to read.
+    pub offset: Offset,
+    /// Of the last record read, by which a later process finds out about a truncation.
+    pub leader_epoch: Option<Epoch>,
 }
 
 impl Batch {

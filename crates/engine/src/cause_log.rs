@@ -22,10 +22,13 @@ pub struct CauseLog {
     /// By the node that owns the host.
     pub(crate) hosts: SortedMap<Node, HostHistory>,
     pub(crate) partitions: SortedMap<PartitionIx, PartitionHistory>,
-    pub(crate) quorum_gaps: Vec<QuorumGap>,
+    /// By region.
+    pub(crate) quorum_gaps: [Vec<QuorumGap>; 2],
     /// Each `ConfigChanged`.
     pub(crate) config_changes: Vec<EventId>,
     pub(crate) loads: Vec<Load>,
+    /// The latest `throttle` line.
+    pub(crate) throttle_line: Option<EventId>,
 }
 
 #[derive(Debug)]
@@ -104,6 +107,8 @@ pub(crate) struct HostHistory {
     pub registration: Option<EventId>,
     pub fencing: Option<EventId>,
     pub unfencing: Option<EventId>,
+    /// When a consumer's requests to its coordinator last began to fail.
+    pub coordination: Option<EventId>,
 }
 
 #[derive(Debug)]
@@ -120,8 +125,10 @@ pub(crate) struct PartitionHistory {
     pub changes: Vec<EventId>,
     pub terms: Vec<Term>,
     pub replicas: Vec<ReplicaHistory>,
-    /// The latest `RecordsDeleted` that an operator asked for.
+    /// The latest event that moved the leader's log start: an operator's deletion, or retention.
     pub deletion: Option<EventId>,
+    /// The change that began the latest reassignment.
+    pub reassignment: Option<EventId>,
     /// The brokers' latest error of each kind for each producer, which may still be on its way.
     pub answers: Vec<WriteFailure>,
     pub failures: Vec<WriteFailure>,
@@ -266,6 +273,6 @@ impl CauseLog {
 }
 
 /// Returns whether the value was new.
-fn insert_sorted(values: &mut Vec<u32>, value: u32) -> bool {
+pub(crate) fn insert_sorted(values: &mut Vec<u32>, value: u32) -> bool {
     values.binary_search(&value).inspect_err(|&place| values.insert(place, value)).is_err()
 }

@@ -55,7 +55,7 @@ impl Channel {
         let stream = match component {
             Component::Heartbeat | Component::Client(_) => 0,
             Component::AlterPartition => 1,
-            Component::MetadataLog => 2,
+            Component::MetadataLog | Component::Coordinator(_) => 2,
             Component::Fetcher { number, .. } => number.wrapping_add(3),
         };
         Self {

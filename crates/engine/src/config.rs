@@ -61,6 +61,16 @@ impl Version {
         self >= Self::V4_4
     }
 
+    /// Whether a commit is written even below min ISR, and then waits for the high watermark.
+    pub(crate) fn has_coordinator_runtime(self) -> bool {
+        self >= Self::V4_4
+    }
+
+    /// Whether a mirror also writes an offset sync each time that it saves its place.
+    pub(crate) fn syncs_at_offset_flush(self) -> bool {
+        self >= Self::V3_9
+    }
+
     /// Whether a client that can reach no known broker returns to `bootstrap.servers`.
     pub(crate) fn has_rebootstrap(self) -> bool {
         self >= Self::V4_4
@@ -97,6 +107,9 @@ pub struct ClusterConfig {
     pub unclean_leader_election_interval: Time,
     pub controller_quorum_fetch_timeout: Time,
     pub controller_quorum_election_timeout: Time,
+    pub log_retention_check_interval: Time,
+    pub offsets_topic_num_partitions: u32,
+    pub offsets_topic_replication_factor: u32,
 }
 
 impl ClusterConfig {
@@ -126,6 +139,9 @@ impl ClusterConfig {
             unclean_leader_election_interval: 300 * SECOND,
             controller_quorum_fetch_timeout: 2 * SECOND,
             controller_quorum_election_timeout: SECOND,
+            log_retention_check_interval: 300 * SECOND,
+            offsets_topic_num_partitions: 50,
+            offsets_topic_replication_factor: 3,
         }
     }
 
@@ -152,6 +168,13 @@ pub struct TopicConfig {
     pub flush_interval: Time,
     /// The largest batch that a leader takes. A broker calls its default `message.max.bytes`.
     pub max_message_bytes: u32,
+    /// `retention.ms`; `NEVER` for -1.
+    pub retention_time: Time,
+    /// For each partition; `None` for -1.
+    pub retention_bytes: Option<u64>,
+    pub segment_bytes: u64,
+    /// `segment.ms`.
+    pub segment_time: Time,
 }
 
 impl Default for TopicConfig {
@@ -162,6 +185,10 @@ impl Default for TopicConfig {
             flush_messages: i64::MAX as u64,
             flush_interval: NEVER,
             max_message_bytes: 1_048_588,
+            retention_time: 7 * 86_400 * SECOND,
+            retention_bytes: None,
+            segment_bytes: 1 << 30,
+            segment_time: 7 * 86_400 * SECOND,
         }
     }
 }
@@ -175,6 +202,10 @@ impl TopicConfig {
             TopicSetting::FlushMessages(self.flush_messages),
             TopicSetting::FlushInterval(self.flush_interval),
             TopicSetting::MaxMessageBytes(self.max_message_bytes),
+            TopicSetting::RetentionTime(self.retention_time),
+            TopicSetting::RetentionBytes(self.retention_bytes),
+            TopicSetting::SegmentBytes(self.segment_bytes),
+            TopicSetting::SegmentTime(self.segment_time),
         ]
         .into_iter()
     }
@@ -188,6 +219,10 @@ impl TopicConfig {
                 TopicSetting::FlushMessages(n) => self.flush_messages = n,
                 TopicSetting::FlushInterval(span) => self.flush_interval = span,
                 TopicSetting::MaxMessageBytes(bytes) => self.max_message_bytes = bytes,
+                TopicSetting::RetentionTime(value) => self.retention_time = value,
+                TopicSetting::RetentionBytes(value) => self.retention_bytes = value,
+                TopicSetting::SegmentBytes(value) => self.segment_bytes = value,
+                TopicSetting::SegmentTime(value) => self.segment_time = value,
             }
         }
         self
@@ -202,6 +237,10 @@ pub enum TopicSetting {
     FlushMessages(u64),
     FlushInterval(Time),
     MaxMessageBytes(u32),
+    RetentionTime(Time),
+    RetentionBytes(Option<u64>),
+    SegmentBytes(u64),
+    SegmentTime(Time),
 }
 
 /// Settings that producers and consumers share.
@@ -339,6 +378,9 @@ pub struct ConsumerConfig {
     pub fetch_min_bytes: u64,
     pub fetch_max_wait: Time,
     pub auto_offset_reset: OffsetReset,
+    pub group_id: Option<String>,
+    pub enable_auto_commit: bool,
+    pub auto_commit_interval: Time,
 }
 
 impl Default for ConsumerConfig {
@@ -348,6 +390,9 @@ impl Default for ConsumerConfig {
             fetch_min_bytes: 1,
             fetch_max_wait: 500 * MILLISECOND,
             auto_offset_reset: OffsetReset::Earliest,
+            group_id: None,
+            enable_auto_commit: true,
+            auto_commit_interval: 5 * SECOND,
         }
     }
 }

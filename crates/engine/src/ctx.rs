@@ -4,6 +4,7 @@ use crate::cause_log::Note;
 use crate::event::{Event, Status, Traffic};
 use crate::ids::{MILLISECOND, MessageId, Node, Origin, Time};
 use crate::message::{Payload, Request, Response};
+use crate::recovery_spec::Region;
 use crate::spec::Spec;
 use crate::trace::Trace;
 use crate::world::{Address, Addresses, Component, ConnId, Input, Job, Side, Timer, World};
@@ -14,7 +15,6 @@ pub(crate) const TICK: Time = MILLISECOND;
 pub(crate) struct Ctx<'a> {
     pub now: Time,
     pub me: Node,
-    /// Of the node's own cluster.
     pub spec: &'a Spec,
     /// Set by a process that begins to serve, begins to stop, or exits.
     pub status: Option<Status>,
@@ -26,6 +26,11 @@ pub(crate) struct Ctx<'a> {
 impl<'a> Ctx<'a> {
     pub fn new(me: Node, spec: &'a Spec, addresses: &'a Addresses, world: &'a mut World, trace: &'a mut Trace) -> Self {
         Self { now: world.now, me, spec, status: None, addresses, world, trace }
+    }
+
+    /// The cluster that the node is a part of, or a client of.
+    pub fn region(&self) -> Region {
+        self.spec.region_of(self.me)
     }
 
     fn address(&self) -> Address {

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use crate::batch::{Batch, EpochEnd, LogBatch};
 use crate::config::TopicSetting;
 use crate::ids::{
-    BrokerIx, Brokers, ConsumerIx, Epoch, Node, Offset, PartitionIx, ProducerIx, RecordId, Time, TopicIx, VoterIx,
+    BrokerIx, Brokers, ConsumerIx, Epoch, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Time, TopicIx,
+    VoterIx,
 };
+use crate::image::Reassignment;
 use crate::message::ErrorCode;
 use crate::reason::Candidate;
 use crate::rules::{Elected, PartitionState};
@@ -36,6 +38,10 @@ pub enum Event {
     },
     /// The active controller changed.
     Quorum {
+        active: Option<VoterIx>,
+    },
+    /// The same for the standby.
+    StandbyQuorum {
         active: Option<VoterIx>,
     },
     Registered {
@@ -115,6 +121,49 @@ pub enum Event {
         from: Offset,
         to: Option<Offset>,
     },
+    /// A new process of a consumer goes on from an offset that was kept for it.
+    ConsumerResumed {
+        consumer: ConsumerIx,
+        partition: PartitionIx,
+        offset: Offset,
+    },
+    /// A consumer's requests to its group's coordinator begin to fail, or with no `error` succeed again. If it
+    /// `needs_offsets`, it has read nothing meanwhile.
+    Coordination {
+        consumer: ConsumerIx,
+        error: Option<ErrorCode>,
+        needs_offsets: bool,
+    },
+    /// Retention moved a replica's log start, or took `old_bytes` of what it held at time 0.
+    SegmentsExpired {
+        broker: BrokerIx,
+        partition: PartitionIx,
+        from: Offset,
+        to: Offset,
+        old_bytes: u64,
+        by_size: bool,
+    },
+    /// A mirror translated the offset that this consumer's group has committed on the primary.
+    Checkpointed {
+        consumer: ConsumerIx,
+        partition: PartitionIx,
+        source: Offset,
+        target: Offset,
+    },
+    /// A periodic copy is complete, and the backup that has this consumer now holds that many records.
+    BackupTaken {
+        backup: ConsumerIx,
+        records: u64,
+    },
+    /// The rolling restart or the restore of that line has come to its end.
+    ProcedureFinished {
+        line: u32,
+    },
+    /// A `slow` line met a broker that follows no partition, and so slows nothing for now.
+    SlowDiskUnused {
+        line: u32,
+        broker: BrokerIx,
+    },
 }
 
 /// Why a timed line did nothing.
@@ -131,6 +180,9 @@ pub enum NoEffect {
     NoActiveController,
     NoLeader,
     Refused(ErrorCode),
+    NoSuchTopic,
+    NoThrottle,
+    NothingToMove,
 }
 
 /// The state of a process and its host.
@@ -160,6 +212,9 @@ pub struct PartitionChange {
     pub partition: PartitionIx,
     /// The assignment after the change.
     pub replicas: Brokers,
+    pub old_replicas: Brokers,
+    /// The move that is under way after the change.
+    pub reassignment: Reassignment,
     pub old: PartitionState,
     pub new: PartitionState,
     pub trigger: Trigger,
@@ -208,6 +263,9 @@ pub enum Trigger {
     Operator,
     MinIsrChanged,
     AssignmentChanged,
+    ReassignmentCancelled,
+    TopicDeleted,
+    TopicCreated,
 }
 
 /// A leader's periodic check found followers out of sync.
@@ -255,6 +313,8 @@ pub enum TruncationCause {
 pub enum Traffic {
     /// The application made a new record.
     Sent { producer: ProducerIx, record: RecordId, partition: PartitionIx },
+    /// The record that a mirror or backup has just `Sent` is a copy of another.
+    Forwarded { copy: RecordRef, original: RecordRef },
     /// A batch went on the wire, for the first time or again.
     Dispatched { partition: PartitionIx, to: BrokerIx, batch: Rc<Batch> },
     /// A broker wrote a batch to its log: as leader, or as a follower's copy.

@@ -7,8 +7,9 @@ use crate::ids::{BrokerIx, ConsumerIx, Epoch, Node, Offset, PartitionIx, Produce
 use crate::image::Image;
 use crate::log::Log;
 use crate::reason::Commitment;
+use crate::recovery_spec::Region;
 use crate::sim::Sim;
-use crate::spec::{Rate, Spec};
+use crate::spec::{Rate, Resource, Spec};
 use crate::view::{Metrics, ReplicaView};
 use crate::world::Link;
 
@@ -23,7 +24,7 @@ impl Sim {
 
     /// What the controller has committed.
     pub fn metadata(&self) -> &Image {
-        &self.cluster.controller.image
+        self.cluster.image()
     }
 
     /// The broker's own copy, while its process has one.
@@ -64,7 +65,7 @@ impl Sim {
 
     /// The partition's leader, or its last one while it has none.
     pub fn last_leader(&self, partition: PartitionIx) -> BrokerIx {
-        self.cluster.controller.last_leader(partition)
+        self.cluster.last_leader(partition)
     }
 
     pub fn status(&self, node: Node) -> Status {
@@ -77,12 +78,60 @@ impl Sim {
 
     /// The voter that can commit metadata now.
     pub fn active_controller(&self) -> Option<VoterIx> {
-        self.cluster.controller.active()
+        self.active_controller_in(Region::Primary)
+    }
+
+    pub fn active_controller_in(&self, region: Region) -> Option<VoterIx> {
+        self.cluster.controller(region).active()
+    }
+
+    /// How long the broker, as a leader, takes to get to a follower's fetch.
+    pub fn slow_leader(&self, broker: BrokerIx) -> Option<Time> {
+        self.cluster.brokers[broker.index()].slow_leader()
+    }
+
+    /// The broker's limit in bytes a second, if it has one.
+    pub fn limit(&self, broker: BrokerIx, resource: Resource) -> Option<u64> {
+        self.world.pipe(self.cluster.site.address(Node::Broker(broker)), resource).rate
+    }
+
+    /// How many packets in a million the link loses.
+    pub fn loss(&self, a: Node, b: Node) -> u32 {
+        self.link(a, b).loss.map_or(0, |loss| loss.0)
+    }
+
+    /// Where a new process of the consumer would go on: by its group's commits in the log of the coordinator, or of
+    /// the last one; for a mirror, by its saved offsets.
+    pub fn committed_offset(&self, consumer: ConsumerIx, partition: PartitionIx) -> Option<Offset> {
+        let (spec, declared) = (self.spec(), &self.spec().consumers[consumer.index()]);
+        let number = partition.0.checked_sub(spec.topics[declared.topic.index()].partitions.start)? as usize;
+        if let Some(mirror) = spec.recovery.mirrors.iter().position(|it| it.consumer == consumer) {
+            return self.cluster.mirrors[mirror].saved_offset(number);
+        }
+        let log = self.cluster.last_led_log(declared.offsets_partition?)?;
+        let committed = log.batches_from(log.start_offset()).rev().filter(|it| it.base_offset < log.high_watermark());
+        let mut commits = committed.filter_map(|it| it.batch.commit.as_ref()).filter(|it| it.consumer == consumer);
+        let newest =
+            commits.next().filter(|it| it.topic_deletions == self.metadata().life(declared.topic).deletions)?;
+        Some((*newest.offsets.get(number)?)?.offset)
+    }
+
+    /// How many records of the run the backup with this index in `RecoverySpec::backups` holds.
+    pub fn backed_up(&self, backup: usize) -> usize {
+        self.cluster.backups[backup].record_count()
     }
 
     /// When the active controller's session for the broker runs out, unless a heartbeat comes.
     pub fn session_deadline(&self, broker: BrokerIx) -> Option<Time> {
-        self.cluster.controller.session_deadline(self.spec(), broker)
+        self.cluster.controller(self.spec().region_of(Node::Broker(broker))).session_deadline(self.spec(), broker)
+    }
+
+    /// Whether a `slow-leader` or `limit` line holds for the node.
+    pub(crate) fn is_slowed(&self, node: Node) -> bool {
+        let is_limited = |resource| self.world.pipe(self.cluster.site.address(node), resource).line.is_some();
+        matches!(node, Node::Broker(broker) if self.slow_leader(broker).is_some())
+            || is_limited(Resource::Network)
+            || is_limited(Resource::Disk)
     }
 
     pub(crate) fn link(&self, a: Node, b: Node) -> Link {
@@ -114,16 +163,16 @@ impl Sim {
         self.cluster.consumers[consumer.index()].position(partition)
     }
 
-    /// What a scrape would find: a dead or frozen process reports nothing.
+    /// What a scrape of the primary would find: a dead or frozen process reports nothing.
     pub fn metrics(&self) -> Metrics {
-        let mut total = Metrics::default();
-        for (index, broker) in self.cluster.brokers.iter().enumerate() {
+        let (mut total, shown) = (Metrics::default(), self.spec().shown_partitions());
+        for (index, broker) in self.cluster.brokers[self.spec().brokers_in(Region::Primary)].iter().enumerate() {
             let status = self.status(Node::Broker(BrokerIx::new(index)));
             if status.is_alive() && status != Status::Paused {
-                broker.add_metrics(&mut total);
+                broker.add_metrics(shown, &mut total);
             }
         }
-        self.cluster.controller.add_metrics(&mut total);
+        self.cluster.controller(Region::Primary).add_metrics(self.spec(), &mut total);
         total
     }
 }

@@ -56,6 +56,11 @@ impl Log {
         self.entries.iter_from(0).next_back().map_or(0, |entry| entry.written)
     }
 
+    /// When this replica appended the batch that holds `offset`.
+    pub(crate) fn written_at(&self, offset: Offset) -> Option<Time> {
+        self.entries.iter_from(self.index_of(offset)).next().map(|entry| entry.written)
+    }
+
     fn index_of(&self, offset: Offset) -> usize {
         if offset >= self.end {
             return self.entries.len();

@@ -1,10 +1,11 @@
 //! The requests and responses of Kafka's protocol that replication involves, with the fields that matter to it.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use crate::batch::{Batch, EpochEnd, LogBatch};
+use crate::batch::{Batch, Commit, CommittedOffset, EpochEnd, LogBatch};
 use crate::config::Acks;
-use crate::ids::{BrokerIx, Brokers, Epoch, MessageId, Node, Offset, Origin, PartitionIx, Time, VoterIx};
+use crate::ids::{BrokerIx, Brokers, ConsumerIx, Epoch, MessageId, Node, Offset, Origin, PartitionIx, Time, VoterIx};
 use crate::image::Image;
 
 /// A protocol error, or the client's own way of giving up.
@@ -34,6 +35,11 @@ pub enum ErrorCode {
     PreferredLeaderNotAvailable,
     EligibleLeadersNotAvailable,
     MessageTooLarge,
+    NewLeaderElected,
+    NoReassignmentInProgress,
+    InvalidReplicaAssignment,
+    NotCoordinator,
+    CoordinatorNotAvailable,
 }
 
 impl ErrorCode {
@@ -78,6 +84,11 @@ impl ErrorCode {
             Self::PreferredLeaderNotAvailable => "PREFERRED_LEADER_NOT_AVAILABLE",
             Self::EligibleLeadersNotAvailable => "ELIGIBLE_LEADERS_NOT_AVAILABLE",
             Self::MessageTooLarge => "MESSAGE_TOO_LARGE",
+            Self::NewLeaderElected => "NEW_LEADER_ELECTED",
+            Self::NoReassignmentInProgress => "NO_REASSIGNMENT_IN_PROGRESS",
+            Self::InvalidReplicaAssignment => "INVALID_REPLICA_ASSIGNMENT",
+            Self::NotCoordinator => "NOT_COORDINATOR",
+            Self::CoordinatorNotAvailable => "COORDINATOR_NOT_AVAILABLE",
         }
     }
 }
@@ -121,6 +132,14 @@ pub enum Request {
     MetadataLogFetch {
         offset: Offset,
     },
+    /// `partition` is the group's, of `__consumer_offsets`.
+    OffsetCommit {
+        partition: PartitionIx,
+        commit: Rc<Commit>,
+    },
+    OffsetFetch {
+        consumer: ConsumerIx,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -140,6 +159,9 @@ pub enum Response {
     AlterPartition(Result<Vec<ProposalResult>, ErrorCode>),
     /// The metadata as of the newest record, if there is any; or, from a standby, the active voter that it knows.
     MetadataLogFetch(Result<Option<Rc<Image>>, Option<VoterIx>>),
+    OffsetCommit(Result<(), ErrorCode>),
+    /// By partition number.
+    OffsetFetch(Result<Vec<Option<CommittedOffset>>, ErrorCode>),
 }
 
 #[derive(Clone, Debug)]
@@ -180,6 +202,8 @@ pub struct FetchPartition {
     /// What the fetch session last told this fetcher, so that an unchanged partition can be left out of the response.
     pub known_high_watermark: Offset,
     pub known_log_start_offset: Offset,
+    /// How far a follower has copied what the partition held at time 0.
+    pub old_bytes_end: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -199,6 +223,8 @@ pub enum FetchOutcome {
         log_start_offset: Offset,
         batches: Vec<LogBatch>,
     },
+    /// A part of what the partition held at time 0, which a follower needs before any record.
+    OldBytes(Range<u64>),
     Diverging(EpochEnd),
     /// With the leader's log range, which a real follower asks for next.
     OutOfRange {
@@ -209,6 +235,14 @@ pub enum FetchOutcome {
 }
 
 impl FetchOutcome {
+    /// What it weighs on the wire.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::OldBytes(range) => range.end - range.start,
+            _ => self.batches().iter().map(|stored| u64::from(stored.batch.bytes)).sum(),
+        }
+    }
+
     pub fn batches(&self) -> &[LogBatch] {
         if let Self::Records { batches, .. } = self { batches } else { &[] }
     }
@@ -281,9 +315,9 @@ pub struct Flight {
     pub sent: Time,
     /// When it arrives, or would have.
     pub arrives: Time,
-    /// A cut or a vanished host swallows it.
+    /// A cut, a lossy link or a vanished host swallows it.
     pub dropped: bool,
-    /// The scenario line of that cut or power loss.
+    /// The scenario line of that fault.
     pub dropped_by: Option<u32>,
     pub payload: Payload,
 }

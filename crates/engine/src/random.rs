@@ -13,6 +13,9 @@ pub(crate) enum Purpose {
     BrokerChoice,
     Backoff,
     Race,
+    Commit,
+    Retention,
+    Mirror,
     Connection(Node, u16),
 }
 
@@ -31,6 +34,9 @@ impl Random {
             Purpose::BrokerChoice => 6,
             Purpose::Backoff => 7,
             Purpose::Race => 8,
+            Purpose::Commit => 9,
+            Purpose::Retention => 10,
+            Purpose::Mirror => 11,
             Purpose::Connection(peer, component) => code(peer) << 24 | u64::from(component) << 8,
         };
         Self((seed != 0).then(|| mix(mix(mix(seed) ^ code(node)) ^ purpose)))
@@ -67,7 +73,8 @@ fn code(node: Node) -> u64 {
     }
 }
 
-fn mix(mut bits: u64) -> u64 {
+/// Spreads the bits of a number, so that near inputs give unrelated outputs.
+pub fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     bits ^ (bits >> 31)

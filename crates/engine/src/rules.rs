@@ -2,7 +2,7 @@
 
 use crate::config::{TopicConfig, Version};
 use crate::ids::{BrokerIx, Brokers, Epoch, PartitionIx};
-use crate::spec::Spec;
+use crate::spec::{Spec, TopicKind};
 
 /// A partition as the metadata log has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,9 @@ impl PartitionState {
     /// Its state at time 0 of a run.
     pub fn initial(spec: &Spec, partition: PartitionIx) -> Self {
         let declared = &spec.partitions[partition.index()];
+        if matches!(spec.topic_of(partition).kind, TopicKind::ImpliedOffsets { exists: false, .. }) {
+            return Self::healthy(&[]);
+        }
         let mut state = Self::healthy(&declared.replicas);
         let is_up = |broker: BrokerIx| !spec.brokers[broker.index()].down;
         if let Some(initial) = &declared.initial {
@@ -56,6 +59,11 @@ impl PartitionState {
 pub fn effective_min_isr(version: Version, min_insync_replicas: u32, replicas: usize) -> usize {
     let configured = min_insync_replicas as usize;
     if version.has_strict_min_isr() { configured.min(replicas) } else { configured }
+}
+
+/// Those of `all` that are not among `some`, in order.
+pub fn without(all: &[BrokerIx], some: &[BrokerIx]) -> Brokers {
+    all.iter().copied().filter(|broker| !some.contains(broker)).collect()
 }
 
 /// Whether this many of the voters can elect an active controller and commit metadata.
@@ -179,7 +187,9 @@ impl<'a> Rules<'a> {
     fn update_elr(&self, old: &PartitionState, new: &mut PartitionState, change: Change) {
         new.elr.clear();
         if self.elr_enabled && new.isr.len() < self.min_isr {
-            for &broker in self.replicas {
+            // Kafka does not ask whether they are still replicas. One that is not stays listed, and is never elected.
+            for broker in [self.replicas, &without(&old.isr, self.replicas), &without(&old.elr, self.replicas)].concat()
+            {
                 let distrusted = matches!(change, Change::Distrust(unclean) if unclean == broker);
                 if (old.elr.contains(&broker) || old.isr.contains(&broker)) && !new.isr.contains(&broker) && !distrusted
                 {

@@ -1,10 +1,9 @@
-//! A run of one scenario: a world with one cluster in it, and the timed lines that are still to come.
+//! A run of one scenario: a world, the processes in it, and the timed lines that are still to come.
 
 use std::rc::Rc;
 
 use crate::cluster::Cluster;
-use crate::event::NoEffect;
-use crate::ids::{BrokerIx, NEVER, Origin, PartitionIx, Time};
+use crate::ids::{NEVER, Time};
 use crate::scheduler::do_next_job;
 use crate::spec::{Action, Spec};
 use crate::trace::Trace;
@@ -28,8 +27,8 @@ impl Sim {
 
     /// Like [`Sim::new`], and writes the timers that are running at time 0 to `trace`.
     pub fn traced(spec: Rc<Spec>, trace: &mut Trace) -> Self {
-        let mut world = World::new(spec.seed, spec.latency, spec.bandwidth);
-        Self { cluster: Cluster::new(spec, &mut world, trace), world, next_step: 0, work: 0 }
+        let (mut world, addresses) = World::new(&spec);
+        Self { cluster: Cluster::new(spec, addresses, &mut world, trace), world, next_step: 0, work: 0 }
     }
 
     /// How many inputs it has handled.
@@ -60,7 +59,7 @@ impl Sim {
                 (self.world.now, self.next_step) = (step_at, self.next_step + 1);
                 self.cluster.perform(&mut self.world, step.line, &step.action, trace);
             } else {
-                do_next_job(&mut self.world, std::slice::from_mut(&mut self.cluster), trace);
+                do_next_job(&mut self.world, &mut self.cluster, trace);
             }
             self.explain(trace);
         }
@@ -77,17 +76,5 @@ impl Sim {
     pub fn perform(&mut self, action: &Action, trace: &mut Trace) {
         self.cluster.perform(&mut self.world, 0, action, trace);
         self.explain(trace);
-    }
-
-    /// Commits a new assignment, as the controller does when a reassignment begins and when it ends. A new replica
-    /// starts empty and joins the ISR by fetching; one that is left out leaves the ISR and deletes its log.
-    pub fn assign(&mut self, partition: PartitionIx, replicas: &[BrokerIx], trace: &mut Trace) -> Result<(), NoEffect> {
-        self.world.origin = Origin::Line(0);
-        let (controller, ctx) =
-            (&mut self.cluster.controller, &mut self.cluster.site.quorum_ctx(&mut self.world, trace));
-        controller.assign(ctx, partition, replicas)?;
-        controller.publish(ctx);
-        self.explain(trace);
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::config::{ClusterConfig, ConsumerConfig, ProducerConfig, TopicConfig, TopicSetting, Version};
 use crate::ids::{BrokerIx, Brokers, ConsumerIx, NEVER, Node, PartitionIx, ProducerIx, SECOND, Time, TopicIx, VoterIx};
+use crate::recovery_spec::{FailoverOffsets, RecoverySpec, Region};
 
 /// Everything that decides a run. The engine trusts its indexes; the parser validates them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub struct Spec {
     pub latency: Time,
     /// Bytes a second on each link.
     pub bandwidth: u64,
+    /// Of each broker.
+    pub capacity: Capacity,
     /// From `start` to registration.
     pub startup: Time,
     /// How long an unflushed append stays only in the page cache.
@@ -30,6 +33,7 @@ pub struct Spec {
     pub partitions: Vec<PartitionSpec>,
     pub producers: Vec<ProducerSpec>,
     pub consumers: Vec<ConsumerSpec>,
+    pub recovery: RecoverySpec,
     /// Sorted by time, and by file order within an instant.
     pub steps: Vec<Step>,
 }
@@ -37,6 +41,24 @@ pub struct Spec {
 impl Spec {
     pub fn topic_of(&self, partition: PartitionIx) -> &TopicSpec {
         &self.topics[self.partitions[partition.index()].topic.index()]
+    }
+
+    pub fn partitions_in(&self, region: Region) -> impl Iterator<Item = PartitionIx> {
+        (0..self.partitions.len()).map(PartitionIx::new).filter(move |&it| self.region_of_partition(it) == region)
+    }
+
+    /// How many of `partitions` the report shows. The rest are of a `__consumer_offsets` that no line lays out.
+    pub fn shown_partitions(&self) -> usize {
+        let last = self.topics.iter().rfind(|topic| !matches!(topic.kind, TopicKind::ImpliedOffsets { .. }));
+        last.map_or(0, |topic| topic.partitions.end as usize)
+    }
+
+    pub fn topic_of_client(&self, node: Node) -> Option<TopicIx> {
+        match node {
+            Node::Producer(ix) => Some(self.producers[ix.index()].topic),
+            Node::Consumer(ix) => Some(self.consumers[ix.index()].topic),
+            Node::Broker(_) | Node::Voter(_) => None,
+        }
     }
 
     /// A topic's settings at time 0.
@@ -58,12 +80,29 @@ impl Spec {
         brokers.chain(voters).chain(producers).chain(consumers)
     }
 
-    /// The node that owns the host and process that `node` runs in: a combined voter's broker, else itself.
+    /// The node that owns the host and process that `node` runs in: a combined voter's broker, the producer of a
+    /// mirror or backup, else itself.
     pub fn host_of(&self, node: Node) -> Node {
         match node {
             Node::Voter(voter) => self.voters[voter.index()].on.map_or(node, Node::Broker),
+            Node::Consumer(consumer) => self.recovery.partner_of(consumer).map_or(node, Node::Producer),
             _ => node,
         }
+    }
+}
+
+/// What all of a broker's traffic shares, in bytes a second. `None` is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Capacity {
+    /// In each direction.
+    pub network: Option<u64>,
+    /// For what it appends, and for reading what a topic held at time 0. Newer records come from the page cache.
+    pub disk: Option<u64>,
+}
+
+impl Capacity {
+    pub fn of(self, resource: Resource) -> Option<u64> {
+        if resource == Resource::Disk { self.disk } else { self.network }
     }
 }
 
@@ -88,6 +127,21 @@ pub struct TopicSpec {
     /// Its slice of `Spec::partitions`; never empty.
     pub partitions: Range<u32>,
     pub overrides: Vec<TopicSetting>,
+    /// The bytes that each partition holds at time 0. They lie before offset 0: replicas copy them, and nobody reads them.
+    pub size: u64,
+    pub kind: TopicKind,
+}
+
+/// Topics come in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TopicKind {
+    #[default]
+    Declared,
+    /// The standby's topic for this one of the primary's.
+    CopyOf(TopicIx),
+    /// Those partitions of a cluster's `__consumer_offsets` that groups use. With too few brokers for its replication
+    /// factor, the topic never comes to exist.
+    ImpliedOffsets { region: Region, exists: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,6 +201,8 @@ pub struct ConsumerSpec {
     pub name: String,
     pub topic: TopicIx,
     pub config: ConsumerConfig,
+    /// Its group's partition of `__consumer_offsets`, if it has a `group.id`.
+    pub offsets_partition: Option<PartitionIx>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -202,4 +258,61 @@ pub enum Action {
     Send(ProducerIx, u32),
     Rate(ProducerIx, Rate),
     DeleteRecords(PartitionIx),
+    /// `kafka-reassign-partitions.sh --execute`, with its `--throttle` in bytes a second.
+    Reassign {
+        partition: PartitionIx,
+        replicas: Brokers,
+        throttle: Option<u64>,
+    },
+    CancelReassignment(PartitionIx),
+    /// A new rate on the brokers that have one; `None` lifts every throttle.
+    Throttle(Option<u64>),
+    /// Reassigns each partition that it takes, with a throttle if there is one.
+    Relocate(Relocation, Option<u64>),
+    RollingRestart(Roll),
+    /// As leaders, these get to a follower's fetch only after that long. `None` is `off`.
+    SlowLeader(Vec<Target>, Option<Time>),
+    /// How many packets in a million are lost, each way.
+    Loss(Vec<Target>, Vec<Target>, u32),
+    /// Bytes a second; `None` is `off`.
+    Limit(Vec<Target>, Resource, Option<u64>),
+    DeleteTopic(TopicIx),
+    CreateTopic(TopicIx),
+    /// The records that the application makes for that long are worthless. Kafka cannot tell.
+    Corrupt(ProducerIx, Time),
+    /// These clients of the primary move to the standby.
+    Failover(Vec<Node>, FailoverOffsets),
+    Failback(Vec<Node>),
+    /// `backup` is an index into `RecoverySpec::backups`. It brings back what was written up to that time.
+    Restore {
+        backup: usize,
+        up_to: Option<Time>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Network,
+    Disk,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relocation {
+    /// Its replicas go to the other brokers that have the fewest.
+    Drain(BrokerIx),
+    /// The first one's replicas go to the second.
+    Replace(BrokerIx, BrokerIx),
+    /// It takes replicas from the others until it has about as many.
+    Fill(BrokerIx),
+}
+
+/// A rolling restart.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Roll {
+    /// The brokers that are restarted together, in turn. Never empty, and all of one cluster.
+    pub groups: Vec<Vec<BrokerIx>>,
+    /// From one group's start to the next one's stop. Without it, it waits until no partition is under-replicated.
+    pub gap: Option<Time>,
+    /// How long a group stays stopped.
+    pub downtime: Time,
 }

@@ -11,6 +11,8 @@ pub struct ReplicaView<'a> {
     pub log: &'a Log,
     /// Offsets from here on would not survive a power cut now.
     pub flushed_offset: Offset,
+    /// How much it has of what the partition held at time 0.
+    pub old_bytes: u64,
     /// `None` while the process is down or has not read the metadata yet.
     pub belief: Option<Belief>,
 }
@@ -92,10 +94,13 @@ pub enum Metric {
     FailedProduceRequestsPerSec,
     /// The largest over the brokers, not their sum.
     MaxLag,
+    ReassigningPartitions,
+    ReassignmentBytesInPerSec,
+    ReassignmentBytesOutPerSec,
 }
 
 impl Metric {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 14] = [
         Self::UnderReplicatedPartitions,
         Self::UnderMinIsrPartitionCount,
         Self::AtMinIsrPartitionCount,
@@ -107,6 +112,9 @@ impl Metric {
         Self::FailedIsrUpdatesPerSec,
         Self::FailedProduceRequestsPerSec,
         Self::MaxLag,
+        Self::ReassigningPartitions,
+        Self::ReassignmentBytesInPerSec,
+        Self::ReassignmentBytesOutPerSec,
     ];
 
     /// Whether that release has it. One that it lacks stays 0.
@@ -132,6 +140,9 @@ impl Metric {
             Self::FailedIsrUpdatesPerSec => "FailedIsrUpdatesPerSec",
             Self::FailedProduceRequestsPerSec => "FailedProduceRequestsPerSec",
             Self::MaxLag => "MaxLag",
+            Self::ReassigningPartitions => "ReassigningPartitions",
+            Self::ReassignmentBytesInPerSec => "ReassignmentBytesInPerSec",
+            Self::ReassignmentBytesOutPerSec => "ReassignmentBytesOutPerSec",
         }
     }
 }

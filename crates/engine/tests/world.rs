@@ -1,45 +1,9 @@
-//! What the engine can do that the scenario language has no line for.
+//! What the trace says of messages and timers.
 
-use isrlab_engine::{
-    Action, BrokerIx, Node, Origin, PartitionIx, Payload, ProcessVerb, ProducerIx, SECOND, Sim, Target, Trace, Traffic,
-};
-
-const P0: PartitionIx = PartitionIx(0);
+use isrlab_engine::{Origin, Payload, SECOND, Sim, Trace};
 
 fn sim(text: &str, trace: &mut Trace) -> Sim {
     Sim::traced(isrlab_scenario::parse(text).unwrap().spec, trace)
-}
-
-#[test]
-fn a_replica_is_added_by_fetching_and_removed_with_its_log() {
-    let trace = &mut Trace::default();
-    let mut sim = sim("brokers 1 2 3\ntopic t replicas=1,2\nproducer app", trace);
-    let [one, two, three] = [0, 1, 2].map(BrokerIx);
-    sim.run_until(10 * SECOND, trace);
-    sim.assign(P0, &[one, two, three], trace).unwrap();
-    assert_eq!(sim.metadata().partition(P0).isr[..], [one, two]);
-    sim.run_until(15 * SECOND, trace);
-    assert_eq!(sim.metadata().partition(P0).isr[..], [one, two, three]);
-
-    sim.assign(P0, &[three, two], trace).unwrap();
-    sim.run_until(30 * SECOND, trace);
-    assert_eq!(sim.metadata().partition(P0).leader, Some(three));
-    assert!(sim.log(one, P0).is_none());
-    assert_eq!(sim.log(three, P0).unwrap().high_watermark(), 30);
-}
-
-#[test]
-fn a_killed_producer_sends_nothing_until_it_starts_again() {
-    let trace = &mut Trace { traffic: Some(Vec::new()), ..Trace::default() };
-    let mut sim = sim("topic t replicas=1,2\nproducer app", trace);
-    for (at, verb) in [(5, ProcessVerb::Kill), (15, ProcessVerb::Start)] {
-        sim.run_until(at * SECOND, trace);
-        sim.perform(&Action::Process(verb, vec![Target::Node(Node::Producer(ProducerIx(0)))]), trace);
-    }
-    sim.run_until(20 * SECOND, trace);
-    let acknowledged = trace.traffic.iter().flatten().filter(|(_, it)| matches!(it, Traffic::Acked { .. }));
-    let seconds: Vec<i64> = acknowledged.map(|(at, _)| at / SECOND).collect();
-    assert_eq!(seconds, [0, 1, 2, 3, 4, 15, 16, 17, 18, 19]);
 }
 
 #[test]

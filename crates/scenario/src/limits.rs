@@ -1,6 +1,8 @@
 //! How large a scenario may be. Past a limit it is refused at once, by name.
 
-use isrlab_engine::{Action, ClientConfig, MILLISECOND, Rate, SECOND, Spec, Time, TopicIx, TopicSetting};
+use isrlab_engine::{
+    Action, ClientConfig, MILLISECOND, MirrorSpec, ProcessVerb, Rate, SECOND, Spec, Step, Time, TopicIx, TopicSetting,
+};
 
 use crate::diagnostic::Problem;
 
@@ -32,6 +34,10 @@ pub const COPIES: u64 = 30_000_000;
 /// The partitions of each client's topic, summed over the clients.
 pub const CLIENT_PARTITIONS: u64 = 2_000_000;
 pub const RECORD_SIZE: u64 = 1 << 30;
+/// What a partition holds at time 0, in bytes.
+pub const SIZE: u64 = 1_000_000_000_000_000;
+/// The steps that timed lines with `every` spell out.
+pub const REPEATS: u64 = 100_000;
 /// A link's bandwidth, in bytes a second.
 pub const BANDWIDTH: u64 = 1_000_000_000_000;
 /// The length of a run, and any other time on a line of its own.
@@ -81,6 +87,23 @@ pub fn client_partitions(spec: &Spec) -> u64 {
     topics.map(|topic| spec.topics[topic.index()].partitions.len() as u64).sum()
 }
 
+/// The messages that it takes to fill new or wiped replicas with what their partitions held at time 0.
+fn copying_of_old_bytes(spec: &Spec, fetchers: u64) -> u64 {
+    let size_of = |partition| spec.topic_of(partition).size;
+    let on_one_broker =
+        spec.topics.iter().map(|it| it.size.saturating_mul(it.partitions.len() as u64)).fold(0, u64::saturating_add);
+    let bytes = spec.steps.iter().map(|step| match &step.action {
+        Action::Reassign { partition, replicas, .. } => size_of(*partition).saturating_mul(replicas.len() as u64),
+        Action::Relocate(..) => on_one_broker,
+        Action::Process(ProcessVerb::Wipe, brokers) => on_one_broker.saturating_mul(brokers.len() as u64),
+        _ => 0,
+    });
+    let fetch = spec.cluster.replica_fetch_max_bytes.min(spec.cluster.replica_fetch_response_max_bytes).max(16_384);
+    let turn = 2 * spec.latency + (fetch * SECOND as u64 / spec.bandwidth.max(1)) as Time;
+    let at_full_speed = fetchers.saturating_mul((spec.duration / turn.max(MILLISECOND / 10)) as u64);
+    3 * (bytes.fold(0, u64::saturating_add) / fetch).min(at_full_speed)
+}
+
 /// Roughly how many messages and timers a run takes, judged from the scenario alone.
 pub fn work(spec: &Spec) -> u64 {
     let config = &spec.cluster;
@@ -117,6 +140,19 @@ pub fn work(spec: &Spec) -> u64 {
         every(config.leader_imbalance_check_interval.min(config.unclean_leader_election_interval), 1 + partitions / 16),
         (spec.steps.len() as u64).saturating_mul(brokers + replicas / brokers),
     ];
+    parts.push(every(config.log_retention_check_interval, brokers + replicas / 16));
+    parts.push(copying_of_old_bytes(spec, fetchers.max(brokers)));
+    for MirrorSpec { config, .. } in &spec.recovery.mirrors {
+        let periods =
+            [config.offset_flush_interval, config.emit_checkpoints_interval, config.sync_group_offsets_interval];
+        parts.push(every(periods.into_iter().fold(config.sync_topic_configs_interval, Time::min), 4 + partitions));
+    }
+    parts.extend(spec.recovery.backups.iter().filter_map(|backup| Some(every(backup.every?, partitions))));
+    let is_procedure = |step: &&Step| matches!(step.action, Action::RollingRestart(_) | Action::Restore { .. });
+    parts.push(every(SECOND / 2, (1 + partitions / 16) * spec.steps.iter().filter(is_procedure).count() as u64));
+    for consumer in spec.consumers.iter().filter(|it| it.offsets_partition.is_some()) {
+        parts.push(every(consumer.config.auto_commit_interval.min(retry(&consumer.config.client)) + round_trip, 12));
+    }
     for producer in &spec.producers {
         parts.push(every(retry(&producer.config.client) + round_trip, 3 * leaders(producer.topic)));
         // Before 4.x a batch over the topic's limit is sent again with no backoff, up to ten times a millisecond.

@@ -1,8 +1,8 @@
 //! Things of the engine as the language writes them.
 
 use isrlab_engine::{
-    Action, BrokerIx, ElectionKind, MILLISECOND, Node, PartitionIx, ProcessVerb, Rate, SECOND, Spec, Target, Time,
-    TopicSetting, Version,
+    Action, BrokerIx, ElectionKind, FailoverOffsets, MILLISECOND, Node, PartitionIx, ProcessVerb, Rate, Relocation,
+    Resource, SECOND, Spec, Target, Time, TopicSetting, Version,
 };
 
 use crate::sort::order;
@@ -16,6 +16,9 @@ pub(crate) const PROCESS_VERBS: [(&str, ProcessVerb); 7] = [
     ("pause", ProcessVerb::Pause),
     ("resume", ProcessVerb::Resume),
 ];
+
+pub(crate) const FAILOVER_OFFSETS: [(&str, FailoverOffsets); 3] =
+    [("group", FailoverOffsets::Group), ("translated", FailoverOffsets::Translated), ("same", FailoverOffsets::Same)];
 
 /// A node's name, such as `3`, `c1` or `app`.
 pub fn node(spec: &Spec, node: Node) -> String {
@@ -79,9 +82,29 @@ pub fn rate(rate: Rate) -> String {
     decimal(rate.0) + "/s"
 }
 
-/// A bandwidth, such as `10MB/s` or `1500B/s`.
-pub(crate) fn bandwidth(bytes: u64) -> String {
-    if bytes.is_multiple_of(1_000_000) { format!("{}MB/s", bytes / 1_000_000) } else { format!("{bytes}B/s") }
+/// A size, exactly: `800GB`, `1.5MB` or `100B`.
+pub fn size(bytes: u64) -> String {
+    let units = [(1_000_000_000_000, "TB"), (1_000_000_000, "GB"), (1_000_000, "MB"), (1_000, "KB")];
+    match units.into_iter().find(|&(unit, _)| bytes >= unit && bytes.is_multiple_of(unit / 100)) {
+        Some((unit, name)) => decimal(bytes / (unit / 100) * 10_000) + name,
+        None => format!("{bytes}B"),
+    }
+}
+
+/// A bandwidth, such as `10MB/s` or `1501B/s`.
+pub fn bandwidth(bytes: u64) -> String {
+    size(bytes) + "/s"
+}
+
+/// A share of packets that is given in millionths: `5%`.
+pub fn share(per_million: u32) -> String {
+    decimal(u64::from(per_million) * 100) + "%"
+}
+
+/// Broker ids in the order given, or `none`.
+pub fn assignment(spec: &Spec, brokers: &[BrokerIx]) -> String {
+    let ids: Vec<String> = brokers.iter().map(|&broker| node(spec, Node::Broker(broker))).collect();
+    if ids.is_empty() { "none".into() } else { ids.join(",") }
 }
 
 pub fn version(version: Version) -> &'static str {
@@ -99,7 +122,45 @@ pub fn verb(verb: ProcessVerb) -> &'static str {
 /// A timed line without its `at TIME`: `cut 1 3`.
 pub fn action(spec: &Spec, action: &Action) -> String {
     let list = |list: &[Target]| targets(spec, list);
+    let clients = |clients: &[Node]| list(&clients.iter().copied().map(Target::Node).collect::<Vec<_>>());
+    let throttle = |rate: &Option<u64>| rate.map_or(String::new(), |rate| format!(" throttle={}", bandwidth(rate)));
+    let id = |broker: &BrokerIx| spec.brokers[broker.index()].id;
     match action {
+        Action::Reassign { partition: of, replicas, throttle: rate } => {
+            format!("reassign {} {}{}", partition(spec, *of), assignment(spec, replicas), throttle(rate))
+        }
+        Action::CancelReassignment(of) => format!("reassign {} cancel", partition(spec, *of)),
+        Action::Throttle(rate) => format!("throttle {}", rate.map_or("off".into(), bandwidth)),
+        Action::Relocate(Relocation::Drain(broker), rate) => format!("drain {}{}", id(broker), throttle(rate)),
+        Action::Relocate(Relocation::Fill(broker), rate) => format!("fill {}{}", id(broker), throttle(rate)),
+        Action::Relocate(Relocation::Replace(old, new), rate) => {
+            format!("replace {} {}{}", id(old), id(new), throttle(rate))
+        }
+        Action::RollingRestart(roll) => {
+            let by = if roll.groups.iter().any(|group| group.len() > 1) { " by=rack" } else { "" };
+            let gap = roll.gap.map_or(String::new(), |gap| format!(" gap={}", time(gap)));
+            format!("rolling-restart {}{by}{gap} down={}", assignment(spec, &roll.groups.concat()), time(roll.downtime))
+        }
+        Action::SlowLeader(nodes, delay) => format!("slow-leader {} {}", list(nodes), delay.map_or("off".into(), time)),
+        Action::Loss(a, b, lost) => {
+            format!("loss {} {} {}", list(a), list(b), if *lost > 0 { share(*lost) } else { "off".into() })
+        }
+        Action::Limit(nodes, resource, rate) => {
+            let key = if *resource == Resource::Disk { "disk" } else { "network" };
+            format!("limit {} {key}={}", list(nodes), rate.map_or("off".into(), bandwidth))
+        }
+        Action::DeleteTopic(topic) => format!("delete-topic {}", spec.topics[topic.index()].name),
+        Action::CreateTopic(topic) => format!("create-topic {}", spec.topics[topic.index()].name),
+        Action::Corrupt(producer, span) => format!("corrupt {} {}", spec.producers[producer.index()].name, time(*span)),
+        Action::Failover(moved, offsets) => {
+            let offsets = FAILOVER_OFFSETS.iter().find(|known| known.1 == *offsets).map_or("", |known| known.0);
+            format!("failover {} offsets={offsets}", clients(moved))
+        }
+        Action::Failback(moved) => format!("failback {}", clients(moved)),
+        Action::Restore { backup, up_to } => {
+            let up_to = up_to.map_or(String::new(), |at| format!(" to={}", time(at)));
+            format!("restore {}{up_to}", node(spec, Node::Producer(spec.recovery.backups[*backup].producer)))
+        }
         Action::Process(process, nodes) => format!("{} {}", verb(*process), list(nodes)),
         Action::Cut(a, b) => format!("cut {} {}", list(a), list(b)),
         Action::Heal(a, b) => format!("heal {} {}", list(a), list(b)),
@@ -139,6 +200,13 @@ pub fn setting(setting: TopicSetting) -> String {
         TopicSetting::FlushInterval(span) if span >= crate::limits::SPAN => format!("flush.ms={}", i64::MAX),
         TopicSetting::FlushInterval(span) => format!("flush.ms={}", time(span)),
         TopicSetting::MaxMessageBytes(bytes) => format!("max.message.bytes={bytes}"),
+        TopicSetting::RetentionTime(span) if span >= crate::limits::SPAN => "retention.ms=-1".into(),
+        TopicSetting::RetentionTime(span) => format!("retention.ms={}", time(span)),
+        TopicSetting::RetentionBytes(bytes) => {
+            format!("retention.bytes={}", bytes.map_or("-1".into(), |it| it.to_string()))
+        }
+        TopicSetting::SegmentBytes(bytes) => format!("segment.bytes={bytes}"),
+        TopicSetting::SegmentTime(span) => format!("segment.ms={}", time(span)),
     }
 }
 

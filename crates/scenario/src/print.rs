@@ -1,9 +1,11 @@
 //! From a scenario back to text. Parsing what is printed gives the same scenario, line numbers apart.
 
 use isrlab_engine::{
-    BrokerIx, ClientConfig, ClusterConfig, ConsumerConfig, Node, PartitionIx, ProducerConfig, SECOND, Spec, Time,
+    BrokerIx, ClientConfig, ClusterConfig, ConsumerConfig, ConsumerIx, MirrorConfig, Node, PartitionIx, ProducerConfig,
+    ProducerIx, Region, SECOND, Spec, Time, TopicKind,
 };
 
+use crate::names::assignment as list;
 use crate::parse::{PARTS, blank_spec, looks_like_count};
 use crate::settings::fields::{self, Fields};
 use crate::sort::sorted_by;
@@ -68,32 +70,39 @@ fn header(spec: &Spec, title: Option<&str>, unmodelled: &[Vec<(String, String)>]
     lines.extend(
         singles(spec).into_iter().zip(singles(&blank)).filter(|(line, usual)| line != usual).map(|pair| pair.0),
     );
+    let limits = [("network", spec.capacity.network), ("disk", spec.capacity.disk)];
+    let limits: String =
+        limits.iter().filter_map(|(key, rate)| Some(format!(" {key}={}", names::bandwidth((*rate)?)))).collect();
+    lines.extend((!limits.is_empty()).then(|| format!("capacity{limits}")));
     nodes(spec, &mut lines);
     settings(spec, &mut lines);
     topics(spec, unmodelled, &mut lines);
     clients(spec, &mut lines);
+    recovery(spec, &mut lines);
     lines
 }
 
 fn nodes(spec: &Spec, lines: &mut Vec<String>) {
+    let (brokers, voters) =
+        (&spec.brokers[spec.brokers_in(Region::Primary)], &spec.voters[spec.voters_in(Region::Primary)]);
     let rack = |rack: &Option<String>| rack.as_ref().map_or(String::new(), |rack| format!(" rack={rack}"));
-    let all = || (0..spec.brokers.len()).map(BrokerIx::new);
-    if spec.brokers.iter().any(|broker| broker.rack.is_some()) {
-        lines.extend(spec.brokers.iter().map(|broker| format!("broker {}{}", broker.id, rack(&broker.rack))));
-    } else if !spec.brokers.iter().map(|broker| broker.id).eq(1..=3) {
+    let all = || (0..brokers.len()).map(BrokerIx::new);
+    if brokers.iter().any(|broker| broker.rack.is_some()) {
+        lines.extend(brokers.iter().map(|broker| format!("broker {}{}", broker.id, rack(&broker.rack))));
+    } else if !brokers.iter().map(|broker| broker.id).eq(1..=3) {
         lines.push(format!("brokers {}", list(spec, &all().collect::<Vec<_>>()).replace(',', " ")));
     }
-    let down: Vec<BrokerIx> = all().filter(|broker| spec.brokers[broker.index()].down).collect();
+    let down: Vec<BrokerIx> = all().filter(|broker| brokers[broker.index()].down).collect();
     lines.extend(down.first().map(|_| format!("down {}", list(spec, &down))));
 
-    let hosts: Vec<BrokerIx> = spec.voters.iter().filter_map(|voter| voter.on).collect();
+    let hosts: Vec<BrokerIx> = voters.iter().filter_map(|voter| voter.on).collect();
     if !hosts.is_empty() {
         return lines.push(format!("controllers on {}", list(spec, &hosts)));
     }
-    if spec.voters.len() != 3 {
-        lines.push(format!("controllers {}", spec.voters.len()));
+    if voters.len() != 3 {
+        lines.push(format!("controllers {}", voters.len()));
     }
-    let racked = spec.voters.iter().zip(1..).filter(|(voter, _)| voter.rack.is_some());
+    let racked = voters.iter().zip(1..).filter(|(voter, _)| voter.rack.is_some());
     lines.extend(racked.map(|(voter, number)| format!("controller c{number}{}", rack(&voter.rack))));
 }
 
@@ -109,7 +118,7 @@ fn settings(spec: &Spec, lines: &mut Vec<String>) {
 }
 
 fn topics(spec: &Spec, unmodelled: &[Vec<(String, String)>], lines: &mut Vec<String>) {
-    for (index, topic) in spec.topics.iter().enumerate() {
+    for (index, topic) in spec.topics.iter().enumerate().filter(|(_, topic)| topic.kind == TopicKind::Declared) {
         let lists: Vec<String> = topic
             .partitions
             .clone()
@@ -124,6 +133,7 @@ fn topics(spec: &Spec, unmodelled: &[Vec<(String, String)>], lines: &mut Vec<Str
             let numbers: Vec<String> = partitions.iter().map(|partition| partition.number.to_string()).collect();
             words.push(format!("partition.numbers={}", numbers.join(",")));
         }
+        words.extend((topic.size > 0).then(|| format!("size={}", names::size(topic.size))));
         words.extend(topic.overrides.iter().copied().map(names::setting));
         words.extend(unmodelled.get(index).into_iter().flatten().map(|(key, value)| format!("{key}={value}")));
         lines.push(words.join(" "));
@@ -138,7 +148,8 @@ fn topics(spec: &Spec, unmodelled: &[Vec<(String, String)>], lines: &mut Vec<Str
 }
 
 fn clients(spec: &Spec, lines: &mut Vec<String>) {
-    for producer in &spec.producers {
+    let is_declared = |node| !spec.recovery.is_twin(node) && !spec.recovery.is_relay(node);
+    for (_, producer) in (0..).zip(&spec.producers).filter(|it| is_declared(Node::Producer(ProducerIx(it.0)))) {
         let (topic, rate) = (&spec.topics[producer.topic.index()].name, names::rate(producer.rate));
         let mut words = vec![format!("producer {} topic={topic} rate={rate}", producer.name)];
         words.extend(producer.partition.map(|only| format!("partition={}", spec.partitions[only.index()].number)));
@@ -147,11 +158,43 @@ fn clients(spec: &Spec, lines: &mut Vec<String>) {
         words.extend(changed(fields::of_producer(&mut own), fields::of_producer(&mut usual)));
         lines.push(words.join(" "));
     }
-    for consumer in &spec.consumers {
+    for (_, consumer) in (0..).zip(&spec.consumers).filter(|it| is_declared(Node::Consumer(ConsumerIx(it.0)))) {
         let mut words = vec![format!("consumer {} topic={}", consumer.name, spec.topics[consumer.topic.index()].name)];
         let (mut own, mut usual) = (consumer.config.clone(), ConsumerConfig::default());
         usual.client = implied_by(&own.client);
         words.extend(changed(fields::of_consumer(&mut own), fields::of_consumer(&mut usual)));
+        lines.push(words.join(" "));
+    }
+}
+
+fn recovery(spec: &Spec, lines: &mut Vec<String>) {
+    if let Some(standby) = &spec.recovery.standby {
+        let brokers = list(spec, &spec.brokers_in(Region::Standby).map(BrokerIx::new).collect::<Vec<_>>());
+        let (voters, latency) = (spec.voters_in(Region::Standby).len(), names::time(standby.latency));
+        let bandwidth = names::bandwidth(standby.bandwidth);
+        let mut words =
+            vec![format!("standby brokers={brokers} controllers={voters} latency={latency} bandwidth={bandwidth}")];
+        words.extend(standby.topic_defaults.iter().copied().map(names::setting));
+        lines.push(words.join(" "));
+    }
+    let start = |keyword, consumer: ConsumerIx| {
+        let consumer = &spec.consumers[consumer.index()];
+        vec![format!("{keyword} {} topic={}", consumer.name, spec.topics[consumer.topic.index()].name)]
+    };
+    for mirror in &spec.recovery.mirrors {
+        let mut words = start("mirror", mirror.consumer);
+        words.extend(changed(
+            fields::of_mirror(&mut mirror.config.clone()),
+            fields::of_mirror(&mut MirrorConfig::default()),
+        ));
+        lines.push(words.join(" "));
+    }
+    for backup in &spec.recovery.backups {
+        let mut words = start("backup", backup.consumer);
+        words.extend(backup.every.map(|period| format!("every={}", names::time(period))));
+        words.push(format!("bandwidth={}", names::bandwidth(backup.bandwidth)));
+        let is_moved = spec.producers[backup.producer.index()].topic != spec.consumers[backup.consumer.index()].topic;
+        words.extend(is_moved.then(|| "restore.into=standby".into()));
         lines.push(words.join(" "));
     }
 }
@@ -168,12 +211,6 @@ fn implied_by(own: &ClientConfig) -> ClientConfig {
 fn changed(own: Fields<'_>, usual: Fields<'_>) -> Vec<String> {
     let differing = own.iter().zip(&usual).filter(|(own, usual)| own.1.text() != usual.1.text());
     differing.map(|((key, field), _)| format!("{key}={}", field.text())).collect()
-}
-
-/// Broker ids in the order given, or `none`.
-fn list(spec: &Spec, brokers: &[BrokerIx]) -> String {
-    let ids: Vec<String> = brokers.iter().map(|&broker| names::node(spec, Node::Broker(broker))).collect();
-    if ids.is_empty() { "none".into() } else { ids.join(",") }
 }
 
 fn caption(note: &Note) -> String {

@@ -169,3 +169,32 @@ pub enum Probe {
     ReadThenLost(ConsumerIx),
     Metric(Metric),
 }
+
+/// A figure of a topic's `recovery`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RecoveryFigure {
+    Lost,
+    LostSpan,
+    LostOldBytes,
+    WriteOutage,
+    ReadOutage,
+    ReadTwice,
+    NeverRead,
+    ReadCorrupt,
+    Duplicates,
+}
+
+impl RecoveryFigure {
+    /// Each with its name in the report and in `expect`.
+    pub const ALL: [(&str, Self); 9] = [
+        ("lost", Self::Lost),
+        ("lost_span_ms", Self::LostSpan),
+        ("lost_old_bytes", Self::LostOldBytes),
+        ("write_outage_ms", Self::WriteOutage),
+        ("read_outage_ms", Self::ReadOutage),
+        ("read_twice", Self::ReadTwice),
+        ("never_read", Self::NeverRead),
+        ("read_corrupt", Self::ReadCorrupt),
+        ("duplicates", Self::Duplicates),
+    ];
+}

@@ -56,7 +56,7 @@ pub(crate) fn rate(word: &str) -> Parsed<'_, Rate> {
 
 /// A positive number of bytes: `100`, `1.5KB`, `1MiB`.
 pub(crate) fn bytes(text: &str) -> Option<u64> {
-    const UNITS: [(&str, u64); 8] = [
+    const UNITS: [(&str, u64); 10] = [
         ("", 1),
         ("B", 1),
         ("KB", 1_000),
@@ -65,6 +65,8 @@ pub(crate) fn bytes(text: &str) -> Option<u64> {
         ("KiB", 1 << 10),
         ("MiB", 1 << 20),
         ("GiB", 1 << 30),
+        ("TB", MILLION * MILLION),
+        ("TiB", 1 << 40),
     ];
     let (number, unit) = split_number(trim(text));
     scaled(number, UNITS.iter().find(|(name, _)| is(unit, name))?.1).filter(|&bytes| bytes > 0)

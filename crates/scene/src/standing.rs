@@ -46,6 +46,7 @@ impl Standing {
             Role::Zombie => Self::new("bad", "Zombie leader", Dial::Star, "thinks that it leads"),
             Role::InSync => Self::in_sync(moment, replica),
             Role::OutOfSync => Self::new("warn", "Out of sync", Dial::Glyph(BEHIND), why_out(moment, replica)),
+            Role::Absent => Self::new("plain", "No replica", Dial::Glyph(POWER), "holds no copy"),
             Role::Starting => Self::new("plain", "Starting", Dial::Glyph(POWER), "not serving yet"),
             Role::Paused => Self::new("warn", "Paused", Dial::Glyph(PAUSE), "process frozen"),
             Role::Down => {

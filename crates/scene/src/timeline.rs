@@ -105,6 +105,7 @@ fn role_marking(&(role, is_member): &(Role, bool)) -> Marking {
         Role::InSync => ("good", "tint", ["in the ISR", "ISR"]),
         Role::OutOfSync => ("warn", "tint", ["out of sync", "out"]),
         Role::Zombie => ("bad", "tint", ["zombie leader", "zombie"]),
+        Role::Absent => ("plain", "soft", ["no replica", ""]),
         Role::Starting => ("plain", "soft", ["starting", ""]),
         Role::Paused if is_member => ("good", "tint listed", ["paused, in the ISR", "paused"]),
         Role::Paused => ("warn", "tint listed", ["paused, out of the ISR", "paused"]),

@@ -19,7 +19,10 @@ impl Run {
         let points = match beat.source {
             Source::Event(index) => match &self.events[index].1 {
                 Event::PartitionChanged(change) => match beat.kind {
-                    BeatKind::Election | BeatKind::Offline => candidates(spec, change, &Standings::before(self, index)),
+                    _ if change.trigger == Trigger::TopicDeleted => Vec::new(),
+                    BeatKind::Election | BeatKind::Offline => {
+                        candidates(spec, change, &Standings::before(self, partition, index))
+                    }
                     BeatKind::Shrink => shrink(spec, change),
                     _ => Vec::new(),
                 },

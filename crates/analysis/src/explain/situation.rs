@@ -21,6 +21,9 @@ impl Run {
 
 fn answers(sim: &Sim, partition: PartitionIx, clock: Clock) -> Vec<Answer> {
     let (spec, state) = (sim.spec(), sim.metadata().partition(partition));
+    if !sim.metadata().exists(spec.partitions[partition.index()].topic) {
+        return vec![Answer::new("Why does nobody lead?", "the topic does not exist, so no broker has a copy of it.")];
+    }
     let Some(leader) = state.leader else {
         return vec![Answer::new("Why does nobody lead?", why_leaderless(sim, partition))];
     };
@@ -70,15 +73,15 @@ fn follower(leading: &Leading, broker: BrokerIx) -> Option<&Follower> {
 fn unheard(sim: &Sim, broker: BrokerIx) -> Option<String> {
     let node = Node::Broker(broker);
     match sim.status(node) {
-        Status::Running | Status::Stopping => {
-            sim.is_cut(node, Node::Voter(sim.active_controller()?)).then(|| "it is cut off from the controller".into())
-        }
+        Status::Running | Status::Stopping => sim
+            .is_cut(node, Node::Voter(sim.active_controller_in(sim.spec().region_of(node))?))
+            .then(|| "it is cut off from the controller".into()),
         status => Some(format!("it is {}", words::status(status))),
     }
 }
 
 fn fencing(sim: &Sim, broker: BrokerIx, clock: Clock) -> String {
-    match sim.session_deadline(broker).filter(|_| sim.active_controller().is_some()) {
+    match sim.session_deadline(broker) {
         Some(deadline) => {
             format!("Its session lasts until {}; unless a heartbeat comes, it is fenced then.", clock.tell(deadline))
         }
@@ -136,7 +139,15 @@ pub(crate) fn why_out(sim: &Sim, partition: PartitionIx, broker: BrokerIx) -> St
         return "only a running leader can add it.".into();
     };
     let (end, belief) = sim.replica(broker, partition).map_or((0, None), |it| (it.log.end_offset(), it.belief));
+    let old_bytes = |of| sim.replica(of, partition).map_or(0, |it| it.old_bytes);
     let needed = match log.high_watermark() {
+        _ if old_bytes(broker) < old_bytes(leader) => {
+            format!(
+                "It has {} of the {} that lie before offset 0.",
+                words::size(old_bytes(broker)),
+                words::size(old_bytes(leader))
+            )
+        }
         watermark if end < watermark => {
             format!("It must fetch up to the high watermark, {watermark}; its log ends at {end}.")
         }
@@ -154,6 +165,17 @@ pub(crate) fn why_out(sim: &Sim, partition: PartitionIx, broker: BrokerIx) -> St
         format!("it is up, but cut off from the leader. {needed}")
     } else if sim.slow_disk(broker).is_some() {
         format!("it is up, but its disk is slow. {needed}")
+    } else if let Some(delay) = sim.slow_leader(leader) {
+        format!("it is up, but the leader takes {} to get to each of its fetches. {needed}", words::limit(delay))
+    } else if let Some(rate) =
+        sim.metadata().throttle(leader).filter(|_| sim.metadata().is_throttled(partition, leader).0)
+    {
+        format!(
+            "it copies under a throttle of {}. What members of the ISR fetch counts against that too. {needed}",
+            words::bandwidth(rate)
+        )
+    } else if sim.loss(node, Node::Broker(leader)) > 0 {
+        format!("it is up, but its link to the leader loses packets. {needed}")
     } else if sim.now() - last_fetch > spec.healthy_write_time() + spec.cluster.replica_fetch_wait_max {
         format!("it is up, but no fetch of its has reached the leader lately. {needed}")
     } else {
@@ -184,7 +206,7 @@ fn why_leaderless(sim: &Sim, partition: PartitionIx) -> String {
         capital(format!("{}: {reason}.", words::broker(spec, broker)))
     };
     let mut sentences: Vec<String> = image.replicas(partition).iter().map(reason).collect();
-    if sim.active_controller().is_none() {
+    if sim.active_controller_in(spec.region_of_partition(partition)).is_none() {
         sentences.push("There is no active controller to hold an election.".into());
     } else if image.replicas(partition).iter().any(|&broker| image.broker(broker).is_active()) {
         sentences.push(match image.topic_config(declared.topic).unclean_leader_election_enable {

@@ -1,6 +1,6 @@
 //! How each process stands at one point of a run, as its events tell.
 
-use isrlab_engine::{BrokerIx, Event, Node, Spec, Status, VoterIx};
+use isrlab_engine::{BrokerIx, Event, Node, PartitionIx, Region, Spec, Status, VoterIx};
 
 use crate::run::Run;
 
@@ -9,20 +9,23 @@ pub(super) struct Standings {
     statuses: Vec<(Node, Status)>,
     /// By broker.
     fenced: Vec<bool>,
+    region: Region,
+    /// Of that region.
     pub active_controller: Option<VoterIx>,
 }
 
 impl Standings {
-    pub fn at_start(run: &Run) -> Self {
+    pub fn at_start(run: &Run, partition: PartitionIx) -> Self {
         let (spec, sim) = (run.spec(), run.first());
         let statuses = spec.nodes().map(|node| (node, sim.status(node))).filter(|it| it.1 != Status::Running).collect();
         let fenced = spec.brokers.iter().map(|broker| broker.down).collect();
-        Self { statuses, fenced, active_controller: sim.active_controller() }
+        let region = spec.region_of_partition(partition);
+        Self { statuses, fenced, region, active_controller: sim.active_controller_in(region) }
     }
 
     /// Just before the event with this index.
-    pub fn before(run: &Run, index: usize) -> Self {
-        let mut standings = Self::at_start(run);
+    pub fn before(run: &Run, partition: PartitionIx, index: usize) -> Self {
+        let mut standings = Self::at_start(run, partition);
         run.events[..index].iter().for_each(|(_, event)| standings.follow(event));
         standings
     }
@@ -35,8 +38,17 @@ impl Standings {
             }
             Event::Fenced { broker, .. } | Event::Registered { broker, .. } => self.fenced[broker.index()] = true,
             Event::Unfenced { broker } => self.fenced[broker.index()] = false,
-            Event::Quorum { active } => self.active_controller = active,
-            _ => {}
+            _ => self.active_controller = self.quorum_change(event).unwrap_or(self.active_controller),
+        }
+    }
+
+    /// The new active controller, or the lack of one, if the event tells of this region's quorum.
+    pub fn quorum_change(&self, event: &Event) -> Option<Option<VoterIx>> {
+        match (event, self.region) {
+            (Event::Quorum { active }, Region::Primary) | (Event::StandbyQuorum { active }, Region::Standby) => {
+                Some(*active)
+            }
+            _ => None,
         }
     }
 

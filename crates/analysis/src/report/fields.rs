@@ -29,8 +29,16 @@ impl Run {
             if let &Event::NoEffect { line, node, why } = event {
                 let message = format!("this line changes nothing: {}", words::no_effect(self.spec(), node, why));
                 warnings.push(Diagnostic { line, column: 1, length: 1, message });
+            } else if let &Event::SlowDiskUnused { line, broker } = event {
+                let name = words::broker(self.spec(), broker);
+                let message = format!(
+                    "`slow` holds up only a follower's appends, and {name} follows no partition just then; for a leader use `slow-leader` or `limit`"
+                );
+                warnings.push(Diagnostic { line, column: 1, length: 1, message });
             }
         }
+        // A line that repeats would say the same each time.
+        warnings.dedup();
         Report {
             run: self,
             expectations: sorted_by_key(self.outcomes.clone(), |outcome| outcome.line.into()),
@@ -68,9 +76,9 @@ impl Report<'_> {
     }
 
     fn fields(&self) -> Fields {
-        let (run, spec) = (self.run, self.run.spec());
+        let (run, spec, shown) = (self.run, self.run.spec(), self.run.spec().shown_partitions());
         let changes = run.events.iter().filter_map(|(at, event)| match event {
-            Event::PartitionChanged(changed) => change(spec, *at, changed),
+            Event::PartitionChanged(changed) if changed.partition.index() < shown => change(spec, *at, changed),
             _ => None,
         });
         let metrics = run.last().metrics();
@@ -82,9 +90,10 @@ impl Report<'_> {
         vec![
             field("format", &FORMAT),
             field("changes", &json::tall_array(&changes.collect::<Vec<_>>(), 1)),
-            field("partitions", &each(spec.partitions.len(), partition)),
+            field("partitions", &each(shown, partition)),
             field("producers", &each(spec.producers.len(), producer)),
             field("consumers", &each(spec.consumers.len(), consumer)),
+            field("recovery", &json::tall_object(&super::recovery::by_topic(run), 1)),
             field("metrics", &json::tall_object(&metrics.collect::<Fields>(), 1)),
             field("expectations", &json::tall_array(&self.expectations.iter().map(outcome).collect::<Vec<_>>(), 1)),
             field("warnings", &json::tall_array(&warnings.collect::<Vec<_>>(), 1)),
@@ -102,7 +111,7 @@ fn ids(spec: &Spec, brokers: &[BrokerIx]) -> String {
 
 /// `None` if only a field that the report leaves out has changed.
 fn change(spec: &Spec, at: Time, change: &PartitionChange) -> Option<String> {
-    let [old, new] = [&change.old, &change.new].map(|state| {
+    let [old, new] = [(&change.old, &change.old_replicas), (&change.new, &change.replicas)].map(|(state, replicas)| {
         [
             field("t_ms", &(at / MILLISECOND)),
             field("partition", &json::string(&names::partition(spec, change.partition))),
@@ -111,6 +120,7 @@ fn change(spec: &Spec, at: Time, change: &PartitionChange) -> Option<String> {
             field("isr", &ids(spec, &state.isr)),
             field("elr", &ids(spec, &state.elr)),
             field("last_known_elr", &ids(spec, state.last_known_leader.as_slice())),
+            field("replicas", &format!("[{}]", names::assignment(spec, replicas).replace(',', ", "))),
         ]
     });
     (old != new).then(|| json::object(&new))
@@ -147,10 +157,13 @@ fn producer(run: &Run, index: usize) -> (String, String) {
 
 fn consumer(run: &Run, index: usize) -> (String, String) {
     let (read, then_lost) = run.ledger.reads(ConsumerIx::new(index));
-    (
-        run.spec().consumers[index].name.clone(),
-        json::object(&[field("read", &read), field("read_then_lost", &then_lost)]),
-    )
+    let (consumer, mut fields) =
+        (&run.spec().consumers[index], vec![field("read", &read), field("read_then_lost", &then_lost)]);
+    if consumer.config.group_id.is_some() {
+        let (again, skipped) = run.read_again_and_skipped(ConsumerIx::new(index));
+        fields.extend([field("read_again", &again), field("skipped", &skipped)]);
+    }
+    (consumer.name.clone(), json::object(&fields))
 }
 
 fn outcome(outcome: &Outcome) -> String {

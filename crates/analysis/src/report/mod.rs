@@ -3,6 +3,7 @@
 mod check;
 mod fields;
 mod json;
+mod recovery;
 
 pub use check::{Checked, FileCheck, Finding, check, check_file};
 pub use fields::Report;

@@ -1,7 +1,7 @@
 //! One partition's run as lanes: each replica's role, the fate of writes, and when the lost records were sent.
 
-use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Event, Node, PartitionIx, ProducerIx, Status, Time};
+use isrlab_engine::rules::{PartitionState, without};
+use isrlab_engine::{BrokerIx, Brokers, Event, Node, PartitionIx, ProducerIx, Status, Time, Trigger};
 
 use super::play::Run;
 use super::span::{Span, continue_with};
@@ -17,11 +17,13 @@ pub enum Role {
     Starting,
     Paused,
     Down,
+    /// It is no replica just then: a move adds it later or has removed it, or the topic is deleted.
+    Absent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lanes {
-    /// In assignment order. Each lane covers the whole run, as does `writes`.
+    /// In the order of [`Run::replicas_ever`]. Each lane covers the whole run, as does `writes`.
     pub replicas: Vec<(BrokerIx, Vec<Span<Role>>)>,
     pub writes: Vec<Span<WriteState>>,
     pub lost: Vec<Span<()>>,
@@ -43,8 +45,22 @@ impl Run {
         self.history(partition).lanes
     }
 
+    /// The partition's replicas at time 0 in assignment order, and then those that moves add.
+    pub fn replicas_ever(&self, partition: PartitionIx) -> Brokers {
+        let mut replicas = self.spec().partitions[partition.index()].replicas.clone();
+        for (_, event) in &self.events {
+            match event {
+                Event::PartitionChanged(change) if change.partition == partition => {
+                    replicas.extend(without(&change.replicas, &replicas))
+                }
+                _ => {}
+            }
+        }
+        replicas
+    }
+
     pub(crate) fn history(&self, partition: PartitionIx) -> History {
-        let replicas = &self.spec().partitions[partition.index()].replicas;
+        let replicas = self.replicas_ever(partition);
         let acks = writes::acks(self, partition);
         let streaks = writes::error_streaks(self, partition, &acks);
         let lanes = Lanes {
@@ -58,7 +74,8 @@ impl Run {
 
 fn roles(run: &Run, partition: PartitionIx, me: BrokerIx) -> Vec<Span<Role>> {
     let (spec, initial) = (run.spec(), PartitionState::initial(run.spec(), partition));
-    let role = |state: &PartitionState, status, claims_lead| match status {
+    let role = |state: &PartitionState, status, claims_lead, is_replica: bool| match status {
+        _ if !is_replica => Role::Absent,
         Status::Paused => Role::Paused,
         Status::Stopped | Status::Killed | Status::PoweredOff => Role::Down,
         Status::Starting => Role::Starting,
@@ -69,10 +86,15 @@ fn roles(run: &Run, partition: PartitionIx, me: BrokerIx) -> Vec<Span<Role>> {
     };
     let mut status = if spec.brokers[me.index()].down { Status::Killed } else { Status::Running };
     let (mut state, mut claims_lead) = (&initial, initial.leader == Some(me));
-    let mut lane = vec![Span { from: 0, to: run.end(), value: role(state, status, claims_lead) }];
+    let mut is_replica = spec.partitions[partition.index()].replicas.contains(&me);
+    let mut lane = vec![Span { from: 0, to: run.end(), value: role(state, status, claims_lead, is_replica) }];
     for (at, event) in &run.events {
         match event {
-            Event::PartitionChanged(change) if change.partition == partition => state = &change.new,
+            Event::PartitionChanged(change) if change.partition == partition => {
+                (state, is_replica) =
+                    (&change.new, change.replicas.contains(&me) && change.trigger != Trigger::TopicDeleted);
+                claims_lead &= is_replica;
+            }
             &Event::Process { node, status: new } if node == Node::Broker(me) => {
                 (status, claims_lead) = (new, claims_lead && new.is_alive());
             }
@@ -81,7 +103,7 @@ fn roles(run: &Run, partition: PartitionIx, me: BrokerIx) -> Vec<Span<Role>> {
             }
             _ => continue,
         }
-        let (mut at, now) = (*at, role(state, status, claims_lead));
+        let (mut at, now) = (*at, role(state, status, claims_lead, is_replica));
         // Every leader that is replaced hears of it a moment later. That is no zombie.
         if let Some(brief) =
             lane.last().filter(|last| last.value == Role::Zombie && at - last.from < spec.healthy_write_time())

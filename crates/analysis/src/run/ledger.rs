@@ -270,7 +270,9 @@ impl Ledger {
                     self.settle(at, &batch, Fate::Failed);
                 }
             }
-            Traffic::Read { consumer, from, batch, .. } => self.read(consumer, from, &batch),
+            Traffic::Read { consumer, from, batch, .. } if batch.batch.commit.is_none() => {
+                self.read(consumer, from, &batch)
+            }
             _ => {}
         }
     }
@@ -313,6 +315,9 @@ impl Ledger {
 
     /// Edits the records of a batch, and keeps every total that depends on them true.
     fn change(&mut self, at: Time, batch: &Batch, edit: impl Fn(&mut Record)) {
+        if batch.commit.is_some() {
+            return;
+        }
         let (producer, totals) = (batch.producer, &mut self.totals[batch.producer.index()]);
         for &id in &batch.records {
             let record = &mut self.records[producer.index()][id as usize];

@@ -2,11 +2,14 @@
 
 mod checkpoints;
 mod clock;
+mod copies;
 mod cursor;
 mod lanes;
 mod ledger;
 mod play;
 mod probe;
+mod record_set;
+mod recovery;
 mod score;
 mod series;
 mod span;
@@ -14,6 +17,7 @@ mod stalls;
 mod writes;
 
 pub(crate) use clock::Clock;
+pub(crate) use copies::source_of;
 pub use cursor::Cursor;
 pub(crate) use lanes::History;
 pub use lanes::{Lanes, Role};
@@ -22,6 +26,7 @@ pub use ledger::{Counts, Fate, Ledger, Record, Rejection, Totals};
 pub use play::{Run, Runner};
 pub use probe::Outcome;
 pub(crate) use probe::leader_log;
+pub use recovery::{Outage, Recovery};
 pub use score::Score;
 pub use span::Span;
 pub use stalls::Stall;

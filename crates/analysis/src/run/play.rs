@@ -7,6 +7,7 @@ use isrlab_engine::{CauseLog, Event, EventId, MILLISECOND, Metrics, NEVER, Sim, 
 use isrlab_scenario::{Note, Scenario};
 
 use super::checkpoints::{self, Checkpoints};
+use super::copies::Copies;
 use super::ledger::{Counts, Ledger};
 use super::probe::{self, Outcome};
 use super::stalls::{Stall, Stalls};
@@ -27,6 +28,7 @@ pub struct Run {
     /// One for each of the scenario's expectations.
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) checkpoints: Checkpoints,
+    pub(super) copies: Copies,
     sim: Sim,
     /// Empty in a run that did not keep its causes, until somebody asks for them.
     causes: OnceCell<Causes>,
@@ -125,6 +127,7 @@ impl Runner {
             scenario,
             events: Vec::new(),
             ledger: Ledger::new(&spec),
+            copies: Copies::new(&spec),
             stalls: Vec::new(),
             scrapes: Vec::new(),
             outcomes: Vec::new(),
@@ -187,10 +190,11 @@ impl Runner {
     }
 
     fn take_trace(&mut self) {
-        let Run { sim, ledger, events, .. } = &mut self.run;
+        let Run { sim, ledger, events, copies, .. } = &mut self.run;
         if let Some(traffic) = self.trace.traffic.as_mut().filter(|traffic| !traffic.is_empty()) {
             for (at, step) in traffic.drain(..) {
                 self.stalls.note_traffic(at, &step, sim);
+                copies.note_traffic(at, &step, sim.spec());
                 ledger.note_traffic(at, step, sim);
             }
         }
@@ -199,6 +203,7 @@ impl Runner {
             self.next_scrape = self.next_scrape.min(at + 2 * sim.spec().latency + 500 * MILLISECOND).max(sim.now());
             for (index, (at, event)) in (events.len()..).zip(&self.trace.events) {
                 self.stalls.note_event(*at, event, sim);
+                copies.note_event(*at, event, sim);
                 ledger.note_event(*at, EventId::new(index), event, sim);
             }
             events.append(&mut self.trace.events);

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use isrlab_engine::rules::{PartitionState, tolerance};
 use isrlab_engine::{
-    BrokerIx, Brokers, InitialState, PartitionIx, PartitionSpec, ProducerConfig, ProducerSpec, Rate, Spec, TopicIx,
-    TopicSpec, VoterSpec,
+    BrokerIx, Brokers, InitialState, PartitionIx, PartitionSpec, ProducerConfig, ProducerSpec, Rate, Region, Spec,
+    TopicIx, TopicKind, TopicSpec, VoterSpec,
 };
 
 /// Each costs a search of its own.
@@ -53,7 +53,12 @@ impl Excerpts {
         };
         let (mut seen, mut configs, mut kinds) = (BTreeSet::new(), Vec::new(), Vec::new());
         let mut visited = BTreeSet::new();
-        for producer in &producers {
+        // The hunt looks at what one cluster loses, so the standby and the writers of copies are left out.
+        let is_application = |it: &&ProducerSpec| {
+            whole.topics[it.topic.index()].kind == TopicKind::Declared
+                && !whole.recovery.relays().any(|(_, relay)| whole.producers[relay.index()].name == it.name)
+        };
+        for producer in producers.iter().filter(is_application) {
             let config = place_among(&mut configs, &producer.config);
             if !visited.insert((config, producer.topic, producer.partition)) {
                 continue;
@@ -144,12 +149,17 @@ fn cut_out(whole: &Spec, producer: &ProducerSpec, partition: PartitionIx) -> Spe
         duration: whole.duration,
         latency: whole.latency,
         bandwidth: whole.bandwidth,
+        capacity: whole.capacity,
+        recovery: Default::default(),
         startup: whole.startup,
         writeback: whole.writeback,
         cluster: whole.cluster.clone(),
         brokers: kept.iter().map(|broker| whole.brokers[broker.index()].clone()).collect(),
-        voters: whole.voters.iter().map(|voter| VoterSpec { on: voter.on.map(moved), ..voter.clone() }).collect(),
-        topics: vec![TopicSpec { name, partitions: 0..1, overrides }],
+        voters: whole.voters[whole.voters_in(Region::Primary)]
+            .iter()
+            .map(|voter| VoterSpec { on: voter.on.map(moved), ..voter.clone() })
+            .collect(),
+        topics: vec![TopicSpec { name, partitions: 0..1, overrides, size: 0, kind: TopicKind::Declared }],
         partitions: vec![PartitionSpec {
             topic,
             number: declared.number,

@@ -59,6 +59,13 @@ pub(super) struct FetchSession {
 pub(super) enum Parked {
     Fetch(FetchRequest),
     Produce(Vec<AwaitedWrite>),
+    /// Until the high watermark reaches `end`.
+    Commit {
+        partition: PartitionIx,
+        end: Offset,
+    },
+    /// A follower's fetch that a slow leader has not looked at yet.
+    Unread(FetchRequest),
 }
 
 /// One partition of a produce request.

@@ -1,9 +1,11 @@
 //! What outlives a broker's process, and what a power cut or a new disk does to it.
 
 use super::partition::Partition;
+use super::retention::FIRST_RETENTION_CHECK;
 use super::state::Broker;
 use crate::ctx::Ctx;
 use crate::event::TruncationCause;
+use crate::ids::Time;
 use crate::spec::Rate;
 use crate::world::Timer;
 
@@ -14,6 +16,7 @@ impl Broker {
         self.partitions.iter_mut().for_each(|partition| partition.log.set_high_watermark(partition.saved_watermark));
         self.schedule_isr_check(ctx, ctx.spec.cluster.isr_check_period());
         ctx.after(ctx.spec.cluster.replica_high_watermark_checkpoint_interval, Timer::WatermarkCheckpoint);
+        ctx.after(FIRST_RETENTION_CHECK, Timer::RetentionCheck);
         self.apply_metadata(ctx);
     }
 
@@ -45,9 +48,23 @@ impl Broker {
     pub fn wipe(&mut self, ctx: &mut Ctx) {
         for partition in self.partitions.iter_mut() {
             partition.truncate(ctx, 0, TruncationCause::Wipe);
-            *partition = Partition::empty(partition.id, self.id);
+            *partition =
+                Partition { topic_deletions: partition.topic_deletions, ..Partition::empty(partition.id, self.id) };
         }
         self.disk.clean_shutdown = None;
+    }
+
+    pub fn slow_leader(&self) -> Option<Time> {
+        self.disk.slow_leader.map(|(delay, _)| delay)
+    }
+
+    /// A fetch that is waiting already waits its time out.
+    pub fn set_slow_leader(&mut self, delay_and_line: Option<(Time, u32)>) {
+        self.disk.slow_leader = delay_and_line;
+    }
+
+    pub fn only_leads(&self) -> bool {
+        !self.partitions.is_empty() && self.partitions.iter().all(|partition| partition.leadership().is_some())
     }
 
     pub fn slow_disk(&self) -> Option<Rate> {

@@ -4,7 +4,8 @@ use super::lifecycle::Phase;
 use super::state::Broker;
 use crate::ctx::Ctx;
 use crate::event::Status;
-use crate::message::Payload;
+use crate::message::{FetchResult, Payload, Response};
+use crate::view::Metric;
 use crate::world::{Component, ConnId, Input, Timer};
 
 impl Broker {
@@ -44,6 +45,7 @@ impl Broker {
             }
             Timer::IsrCheck => self.check_isrs(ctx),
             Timer::WatermarkCheckpoint => self.checkpoint_watermarks(ctx),
+            Timer::RetentionCheck => self.apply_retention(ctx),
             _ => {}
         }
     }
@@ -51,6 +53,13 @@ impl Broker {
     fn handle_reply(&mut self, ctx: &mut Ctx, component: Component, conn: ConnId, payload: Payload) {
         match component {
             Component::Fetcher { leader, number } => {
+                if let Payload::Response(Response::Fetch(results)) = &payload {
+                    let is_adding = |result: &&FetchResult| {
+                        self.partitions.find(result.partition).is_some_and(|it| it.adding.contains(&self.id))
+                    };
+                    let moved = results.iter().filter(|_| self.has_moves).filter(is_adding);
+                    self.meters[Metric::ReassignmentBytesInPerSec] += moved.map(|it| it.outcome.bytes()).sum::<u64>();
+                }
                 self.fetchers.receive(ctx, (leader, number), (conn, payload), &mut self.partitions, self.disk.slow_rate)
             }
             Component::AlterPartition => {
@@ -67,7 +76,7 @@ impl Broker {
                     }
                 }
             }
-            Component::Client(_) => {}
+            Component::Client(_) | Component::Coordinator(_) => {}
         }
     }
 
@@ -85,7 +94,7 @@ impl Broker {
             Component::AlterPartition => self.alter_partition.poll(ctx, identity, self.metadata_fetcher.active),
             Component::Heartbeat => self.lifecycle.poll(ctx, &self.standing()),
             Component::MetadataLog => self.metadata_fetcher.poll(ctx, self.metadata_offset()),
-            Component::Client(_) => {}
+            Component::Client(_) | Component::Coordinator(_) => {}
         }
     }
 }

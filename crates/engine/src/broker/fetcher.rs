@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::partition::{Following, Partition, Partitions, Role};
+use super::quota::Quota;
 use crate::alarm::Alarm;
 use crate::cause_log::Note;
 use crate::channel::{Channel, Policy, Received};
-use crate::ctx::Ctx;
+use crate::ctx::{Ctx, TICK};
 use crate::ids::{BrokerIx, Epoch, LONG_AGO, NEVER, Node, PartitionIx, Time};
 use crate::message::{FetchOutcome, FetchPartition, FetchRequest, FetchResult, Payload, Request, Response};
 use crate::sorted_map::SortedMap;
@@ -18,7 +19,11 @@ pub(super) type FetcherId = (BrokerIx, u16);
 
 /// All the fetchers of one broker.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Fetchers(SortedMap<FetcherId, Fetcher>);
+pub(super) struct Fetchers {
+    all: SortedMap<FetcherId, Fetcher>,
+    /// One budget for them all.
+    pub quota: Quota,
+}
 
 #[derive(Clone, Debug)]
 struct Fetcher {
@@ -76,26 +81,33 @@ impl Fetcher {
     }
 
     /// Lists the partitions that are not paused, for a full request.
-    fn relist(&mut self, now: Time, partitions: &mut Partitions) {
-        let (mut wanted, mut relist_at) = (Vec::new(), NEVER);
+    fn relist(&mut self, ctx: &Ctx, partitions: &mut Partitions, quota: &mut Quota) {
+        let (now, mut wanted, mut relist_at) = (ctx.now, Vec::new(), NEVER);
+        let (mut is_metered, is_over_budget) = (false, quota.is_exceeded(now));
         for &id in &self.partitions {
             let Some(partition) = partitions.find_mut(id) else { continue };
             let Role::Follower(following) = &mut partition.role else { continue };
             following.position = wanted.len();
             let following = *following;
-            match following.paused_until.filter(|&until| until > now) {
+            let may_be_held = partition.is_throttled_as_follower && !following.is_in_sync;
+            is_metered |= may_be_held;
+            let held_until =
+                (may_be_held && is_over_budget).then(|| now + ctx.spec.cluster.replica_fetch_backoff.max(TICK));
+            match following.paused_until.filter(|&until| until > now).or(held_until) {
                 Some(until) => relist_at = relist_at.min(until),
                 None => wanted.push(next_fetch(partition, &following)),
             }
         }
+        // The budget is asked again before each request.
+        relist_at = if is_metered && !wanted.is_empty() { now } else { relist_at };
         (self.wanted, self.relist_at, self.incremental) = (Rc::new(wanted), relist_at, false);
     }
 
     /// `replica` is the broker with its broker epoch.
-    fn send(&mut self, ctx: &mut Ctx, partitions: &mut Partitions, replica: (BrokerIx, Epoch)) {
+    fn send(&mut self, ctx: &mut Ctx, partitions: &mut Partitions, replica: (BrokerIx, Epoch), quota: &mut Quota) {
         let is_idle = self.appending.is_none() && self.channel.in_flight() == 0;
         if is_idle && self.relist_at <= ctx.now {
-            self.relist(ctx.now, partitions);
+            self.relist(ctx, partitions, quota);
         }
         let mut next = self.appending.as_ref().map_or(NEVER, |append| append.done_at);
         if is_idle && self.wanted.is_empty() {
@@ -145,30 +157,34 @@ fn next_fetch(partition: &Partition, following: &Following) -> FetchPartition {
         last_fetched_epoch: partition.log.latest_epoch(),
         known_high_watermark: following.known.0,
         known_log_start_offset: following.known.1,
+        old_bytes_end: partition.segments.old_bytes.end,
     }
 }
 
 impl Fetchers {
     /// Gives each followed partition to its fetcher, and shuts down the fetchers that are left with none.
     pub fn assign(&mut self, ctx: &mut Ctx, partitions: &Partitions) {
-        for fetcher in self.0.iter_mut() {
+        for fetcher in self.all.iter_mut() {
             fetcher.partitions.clear();
             fetcher.relist_at = LONG_AGO;
         }
         for partition in partitions.iter() {
             let Some(&Following { leader, number, .. }) = partition.following() else { continue };
-            self.0.find_or_insert((leader, number), || Fetcher::new(ctx, leader, number)).partitions.push(partition.id);
+            self.all
+                .find_or_insert((leader, number), || Fetcher::new(ctx, leader, number))
+                .partitions
+                .push(partition.id);
         }
-        for index in (0..self.0.len()).rev() {
-            if self.0[index].partitions.is_empty() {
-                self.0.remove(index).channel.close(ctx);
+        for index in (0..self.all.len()).rev() {
+            if self.all[index].partitions.is_empty() {
+                self.all.remove(index).channel.close(ctx);
             }
         }
     }
 
     /// Each is in the middle of a long poll at time 0.
     pub fn assume_connected(&mut self, ctx: &mut Ctx) {
-        for fetcher in self.0.iter_mut() {
+        for fetcher in self.all.iter_mut() {
             fetcher.channel.assume_connected(ctx);
             fetcher.first_wait = Some(fetcher.channel.random.phase(ctx.spec.cluster.replica_fetch_wait_max));
             ctx.at(ctx.now, Timer::Poll(fetcher.component()));
@@ -176,12 +192,12 @@ impl Fetchers {
     }
 
     pub fn is_appending(&self) -> bool {
-        self.0.iter().any(|fetcher| fetcher.appending.is_some())
+        self.all.iter().any(|fetcher| fetcher.appending.is_some())
     }
 
     /// An append under way finishes the record in hand at the old rate, and writes the rest at the new one.
     pub fn change_disk_rate(&mut self, ctx: &mut Ctx, rate: Option<Rate>) {
-        for fetcher in self.0.iter_mut() {
+        for fetcher in self.all.iter_mut() {
             let component = fetcher.component();
             let Some(append) = &mut fetcher.appending else { continue };
             let Some(old) = std::mem::replace(&mut append.rate, rate) else { continue };
@@ -195,7 +211,7 @@ impl Fetchers {
 
     /// Gives up a request that has timed out, and finishes a slow append that is due. Returns whether it finished one.
     pub fn finish_due(&mut self, ctx: &mut Ctx, id: FetcherId, partitions: &mut Partitions) -> bool {
-        let Some(fetcher) = self.0.find_mut(id) else { return false };
+        let Some(fetcher) = self.all.find_mut(id) else { return false };
         if fetcher.channel.expire(ctx) {
             fetcher.pause_all(ctx, partitions);
         }
@@ -205,13 +221,13 @@ impl Fetchers {
     }
 
     pub fn send(&mut self, ctx: &mut Ctx, id: FetcherId, partitions: &mut Partitions, replica: (BrokerIx, Epoch)) {
-        if let Some(fetcher) = self.0.find_mut(id) {
-            fetcher.send(ctx, partitions, replica);
+        if let Some(fetcher) = self.all.find_mut(id) {
+            fetcher.send(ctx, partitions, replica, &mut self.quota);
         }
     }
 
     pub fn send_all(&mut self, ctx: &mut Ctx, partitions: &mut Partitions, replica: (BrokerIx, Epoch)) {
-        self.0.iter_mut().for_each(|fetcher| fetcher.send(ctx, partitions, replica));
+        self.all.iter_mut().for_each(|fetcher| fetcher.send(ctx, partitions, replica, &mut self.quota));
     }
 
     pub fn receive(
@@ -222,19 +238,18 @@ impl Fetchers {
         partitions: &mut Partitions,
         slow_disk: Option<Rate>,
     ) {
-        let Some(fetcher) = self.0.find_mut(id) else { return };
+        let Some(fetcher) = self.all.find_mut(id) else { return };
         let results = match fetcher.channel.receive(ctx, conn, payload) {
             Received::Response(Response::Fetch(results)) => results,
             Received::Closed => return fetcher.pause_all(ctx, partitions),
             _ => return,
         };
-        let (records, bytes) =
-            results.iter().flat_map(|result| result.outcome.batches()).fold((0, 0), |(records, bytes), stored| {
-                (records + stored.batch.records.len() as u64, bytes + u64::from(stored.batch.bytes))
-            });
+        let records =
+            results.iter().flat_map(|it| it.outcome.batches()).map(|it| it.batch.records.len() as u64).sum::<u64>();
+        let bytes: u64 = results.iter().map(|result| result.outcome.bytes()).sum();
         // A full response may have left partitions out, so those that were served go last.
         if bytes > ctx.spec.cluster.replica_fetch_response_max_bytes / 2 {
-            let served = results.iter().filter(|result| !result.outcome.batches().is_empty()).count();
+            let served = results.iter().filter(|result| result.outcome.bytes() > 0).count();
             let turn = served.min(fetcher.partitions.len());
             fetcher.partitions.rotate_left(turn);
             fetcher.relist_at = LONG_AGO;
@@ -253,9 +268,15 @@ impl Fetchers {
     fn apply(&mut self, ctx: &mut Ctx, leader: BrokerIx, result: FetchResult, partitions: &mut Partitions) {
         let Some(partition) = partitions.find_mut(result.partition) else { return };
         let Role::Follower(before) = partition.role else { return };
-        let is_routine = before.paused_until.is_none() && matches!(result.outcome, FetchOutcome::Records { .. });
+        let is_routine = before.paused_until.is_none()
+            && matches!(result.outcome, FetchOutcome::Records { .. } | FetchOutcome::OldBytes(_));
+        if partition.is_throttled_as_follower {
+            self.quota.record(ctx.now, result.outcome.bytes());
+        }
         partition.apply_fetch_result(ctx, leader, result);
-        let Some(fetcher) = self.0.find_mut((before.leader, before.number)) else { return };
+        let is_routine = is_routine
+            && (!partition.is_throttled_as_follower || partition.following().is_some_and(|it| it.is_in_sync));
+        let Some(fetcher) = self.all.find_mut((before.leader, before.number)) else { return };
         match partition.following() {
             Some(following) if is_routine && fetcher.relist_at > ctx.now => {
                 Rc::make_mut(&mut fetcher.wanted)[following.position] = next_fetch(partition, following);

@@ -40,17 +40,19 @@ impl Broker {
             }),
         });
         let log = &partition.log;
-        Some(ReplicaView { log, flushed_offset: log.durable_offset(now - spec.writeback), belief })
+        let old_bytes = partition.segments.old_bytes.end - partition.segments.old_bytes.start;
+        Some(ReplicaView { log, old_bytes, flushed_offset: log.durable_offset(now - spec.writeback), belief })
     }
 
     /// The gauges count only partitions that it believes it leads, by its own ISR: a leaderless one is in none.
-    pub fn add_metrics(&self, total: &mut Metrics) {
+    pub fn add_metrics(&self, shown_partitions: usize, total: &mut Metrics) {
         total.0.iter_mut().zip(self.meters.0).for_each(|(sum, own)| *sum += own);
-        for partition in self.partitions.iter() {
+        for partition in self.partitions.iter().take_while(|partition| partition.id.index() < shown_partitions) {
             match &partition.role {
                 Role::Leader(leadership) => {
                     let (isr, assigned) = (partition.state.isr.len(), leadership.followers.len() + 1);
-                    total[Metric::UnderReplicatedPartitions] += u64::from(isr < assigned);
+                    total[Metric::UnderReplicatedPartitions] += u64::from(isr + partition.adding.len() < assigned);
+                    total[Metric::ReassigningPartitions] += u64::from(partition.is_moving);
                     total[Metric::UnderMinIsrPartitionCount] += u64::from(isr < partition.min_isr);
                     total[Metric::AtMinIsrPartitionCount] += u64::from(isr == partition.min_isr);
                 }

@@ -7,6 +7,7 @@ use super::partition::{Following, Leadership, Partition, Role};
 use super::state::Broker;
 use crate::ctx::Ctx;
 use crate::event::Event;
+use crate::ids::PartitionIx;
 use crate::image::Image;
 
 impl Broker {
@@ -43,7 +44,10 @@ impl Broker {
             return;
         }
         let (old, mut moved) = (self.applied.replace(image.clone()), false);
-        if old.as_ref().is_none_or(|old| !Rc::ptr_eq(&old.assignments, &image.assignments)) {
+        let is_reassigned = old.as_ref().is_none_or(|old| !Rc::ptr_eq(&old.assignments, &image.assignments));
+        let is_reconfigured =
+            is_reassigned || old.as_ref().is_some_and(|old| !Rc::ptr_eq(&old.configs, &image.configs));
+        if is_reassigned {
             moved |= self.apply_assignments(ctx, &image);
         }
         for place in 0..self.partitions.len() {
@@ -66,6 +70,13 @@ impl Broker {
                 }
             }
         }
+        if is_reconfigured {
+            self.has_moves = self
+                .partitions
+                .iter()
+                .any(|it| it.is_moving || it.is_throttled_as_leader || it.is_throttled_as_follower);
+            (self.leader_quota.limit, self.fetchers.quota.limit) = (image.throttle(self.id), image.throttle(self.id));
+        }
         if moved {
             let identity = self.identity();
             self.fetchers.assign(ctx, &self.partitions);
@@ -73,21 +84,31 @@ impl Broker {
         }
     }
 
-    /// Creates the partitions that are newly assigned to it, and deletes those that no longer are. Returns whether it
-    /// deleted any.
+    /// Creates the partitions that are newly assigned to it, and deletes those that no longer are or whose topic
+    /// has been deleted. Returns whether it deleted any.
     fn apply_assignments(&mut self, ctx: &mut Ctx, image: &Image) -> bool {
-        for &id in image.assignments.hosted_by(self.id) {
-            self.partitions.find_or_insert(id, || Partition::empty(id, self.id)).configure(ctx, image);
-        }
-        let before = self.partitions.len();
+        let (life, before) =
+            (|id: PartitionIx| image.life(ctx.spec.partitions[id.index()].topic), self.partitions.len());
+        let (mut remade, mut watchers) = (Vec::new(), Vec::new());
         for place in (0..before).rev() {
-            if !image.replicas(self.partitions[place].id).contains(&self.id) {
+            let Partition { id, topic_deletions, .. } = self.partitions[place];
+            let is_assigned = image.replicas(id).contains(&self.id);
+            if !is_assigned || topic_deletions != life(id).deletions {
                 let mut deleted = self.partitions.remove(place);
                 self.connections.stop_skipping(&mut deleted, None);
-                deleted.watchers.into_iter().for_each(|conn| self.try_complete(ctx, conn));
+                watchers.extend(deleted.watchers);
+                remade.extend(is_assigned.then_some(id));
             }
         }
-        self.partitions.len() < before
+        let has_deleted = self.partitions.len() < before;
+        for &id in image.assignments.hosted_by(self.id) {
+            let original = Partition::original(id, self.id, life(id));
+            let is_original = remade.contains(&id) && image.partition(id).isr.contains(&self.id);
+            let segments = if is_original { original.segments.clone() } else { Default::default() };
+            self.partitions.find_or_insert(id, || Partition { segments, ..original }).configure(ctx, image);
+        }
+        watchers.into_iter().for_each(|conn| self.try_complete(ctx, conn));
+        has_deleted
     }
 
     /// Returns whether the partition at `place` took up a new role.

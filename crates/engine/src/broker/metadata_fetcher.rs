@@ -109,9 +109,10 @@ impl MetadataFetcher {
     fn choose(&mut self, ctx: &Ctx) -> usize {
         let trusted = ctx.now - self.last_heard < ctx.spec.cluster.controller_quorum_fetch_timeout;
         self.active.filter(|_| trusted).map(VoterIx::index).unwrap_or_else(|| {
-            let voters = self.channels.len() as u64;
+            let own = ctx.spec.voters_in(ctx.region());
+            let voters = own.len() as u64;
             self.turn += 1;
-            self.random.below(voters).unwrap_or((self.turn - 1) % voters) as usize
+            own.start + self.random.below(voters).unwrap_or((self.turn - 1) % voters) as usize
         })
     }
 }

@@ -1,11 +1,12 @@
 //! A broker: its partitions, and the process that serves and replicates them.
 //!
 //! `state` holds the parts, none of which knows the broker. The files that know it are its duties: `dispatch`,
-//! `requests`, `produce`, `fetch`, `isr`, `metadata`, `disk` and `inspect`.
+//! `requests`, `produce`, `fetch`, `isr`, `metadata`, `coordinator`, `retention`, `disk` and `inspect`.
 
 mod alter_partition;
 mod connections;
 mod controller_channel;
+mod coordinator;
 mod disk;
 mod dispatch;
 mod fetch;
@@ -17,7 +18,9 @@ mod metadata;
 mod metadata_fetcher;
 mod partition;
 mod produce;
+mod quota;
 mod requests;
+mod retention;
 mod state;
 
 pub(crate) use lifecycle::first_heartbeat;

@@ -36,7 +36,13 @@ impl Broker {
     }
 
     /// Returns the batch's base offset.
-    fn append(&mut self, ctx: &mut Ctx, id: PartitionIx, batch: Rc<Batch>, acks: Acks) -> Result<Offset, ErrorCode> {
+    pub(super) fn append(
+        &mut self,
+        ctx: &mut Ctx,
+        id: PartitionIx,
+        batch: Rc<Batch>,
+        acks: Acks,
+    ) -> Result<Offset, ErrorCode> {
         let place = self.partitions.position(id).ok_or(ErrorCode::NotLeaderOrFollower)?;
         let partition = &mut self.partitions[place];
         let Appended { base_offset, is_new } = partition.append_as_leader(ctx, batch, acks).inspect_err(|&error| {
@@ -99,6 +105,7 @@ impl Broker {
     pub fn delete_records(&mut self, ctx: &mut Ctx, id: PartitionIx) -> bool {
         let Some(partition) = self.partitions.find_mut(id).filter(|it| it.leadership().is_some()) else { return false };
         partition.log.delete_before(partition.log.high_watermark());
+        partition.segments.delete_before(partition.log.start_offset());
         ctx.emit(Event::RecordsDeleted { broker: self.id, partition: id, log_start: partition.log.start_offset() });
         self.connections.note_change(partition);
         true

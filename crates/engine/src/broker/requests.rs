@@ -1,7 +1,6 @@
 //! Serving each connection's requests in order, and completing those that are parked.
 
 use super::connections::{Connection, Parked, Served};
-use super::fetch::{can_answer_fetch, read_for_fetch};
 use super::state::Broker;
 use crate::ctx::{Ctx, TICK};
 use crate::ids::{MessageId, PartitionIx, Time};
@@ -46,7 +45,11 @@ impl Broker {
         self.connections.by_serial[index].serving = id;
         let hosted = |partition| self.partitions.find(partition).ok_or(ErrorCode::NotLeaderOrFollower);
         let served = match request {
-            Request::Fetch(request) => self.serve_fetch(ctx, index, request),
+            Request::Fetch(request) => self.receive_fetch(ctx, index, request),
+            Request::OffsetCommit { partition, commit } => self.serve_commit(ctx, partition, commit),
+            Request::OffsetFetch { consumer } => Served::Answer(Response::OffsetFetch(
+                self.committed_offsets(ctx, consumer).ok_or(ErrorCode::NotCoordinator),
+            )),
             Request::Produce(request) => self.serve_produce(ctx, request),
             Request::ApiVersions => Served::Answer(Response::ApiVersions),
             Request::Metadata => {
@@ -63,6 +66,10 @@ impl Broker {
             }
             _ => Served::HangUp,
         };
+        self.act_on(ctx, index, served);
+    }
+
+    fn act_on(&mut self, ctx: &mut Ctx, index: usize, served: Served) {
         match served {
             Served::Answer(response) => self.connections.by_serial[index].respond(ctx, response),
             Served::Silence => {}
@@ -81,13 +88,15 @@ impl Broker {
         match &parked {
             Parked::Fetch(request) => connection.active_partitions(request).for_each(|wanted| watch(wanted.partition)),
             Parked::Produce(writes) => writes.iter().for_each(|write| watch(write.result.partition)),
+            Parked::Commit { partition, .. } => watch(*partition),
+            Parked::Unread(_) => {}
         }
         connection.parked = Some((parked, deadline));
         connection.alarm.set(ctx, deadline, Timer::Parked(connection.id));
     }
 
     /// Answers the parked requests that this input has made answerable, and those that their successors do in turn.
-    pub(super) fn complete_parked(&mut self, ctx: &mut Ctx) {
+    pub fn complete_parked(&mut self, ctx: &mut Ctx) {
         let mut done = 0;
         while done < self.connections.changed.len() {
             // One request may watch thousands of the changed partitions; a round looks at it once.
@@ -116,10 +125,16 @@ impl Broker {
     pub(super) fn try_complete(&mut self, ctx: &mut Ctx, conn: ConnId) {
         let Some(index) = self.connections.by_serial.position(conn.serial) else { return };
         let Some((mut parked, deadline)) = self.connections.by_serial[index].parked.take() else { return };
-        let (expired, connection) = (deadline <= ctx.now, &self.connections.by_serial[index]);
+        let expired = deadline <= ctx.now;
         let response = match &mut parked {
-            Parked::Fetch(request) => (expired || can_answer_fetch(&self.partitions, connection, request))
-                .then(|| read_for_fetch(ctx, &self.partitions, connection, request)),
+            Parked::Unread(request) if expired => {
+                let served = self.serve_fetch(ctx, index, request.clone());
+                self.act_on(ctx, index, served);
+                return self.serve_waiting(ctx, conn);
+            }
+            Parked::Unread(_) => None,
+            Parked::Fetch(request) => self.answer_fetch(ctx, index, request, expired),
+            &mut Parked::Commit { partition, end } => self.settle_commit(ctx, partition, end, expired),
             Parked::Produce(writes) => self.settle_writes(ctx, writes, expired),
         };
         let connection = &mut self.connections.by_serial[index];

@@ -8,6 +8,7 @@ use super::fetcher::Fetchers;
 use super::lifecycle::{Lifecycle, Standing, first_heartbeat};
 use super::metadata_fetcher::MetadataFetcher;
 use super::partition::{Partition, Partitions};
+use super::quota::Quota;
 use crate::ctx::Ctx;
 use crate::ids::{BrokerIx, Epoch, NEVER, Offset, Time, VoterIx};
 use crate::image::Image;
@@ -31,6 +32,9 @@ pub(crate) struct Broker {
     pub(super) fetchers: Fetchers,
     pub(super) connections: Connections,
     pub(super) alter_partition: AlterPartitionSender,
+    /// Whether any of its partitions is being moved or is throttled. If not, no fetch needs to be metered.
+    pub(super) has_moves: bool,
+    pub(super) leader_quota: Quota,
     pub(super) next_isr_check: Time,
     /// Only the counters; gauges are read off the partitions.
     pub(super) meters: Metrics,
@@ -45,6 +49,8 @@ pub(super) struct Disk {
     pub starts: u32,
     /// How many records a second it appends as a follower, if it is slow.
     pub slow_rate: Option<Rate>,
+    /// How long a follower's fetch waits before it is looked at, and the line that said so.
+    pub slow_leader: Option<(Time, u32)>,
 }
 
 impl Broker {
@@ -52,7 +58,8 @@ impl Broker {
     pub fn settled(ctx: &mut Ctx, id: BrokerIx, image: &Rc<Image>, active: Option<VoterIx>) -> Self {
         let mut broker = Self::new(ctx, id, active);
         for &partition in image.assignments.hosted_by(id) {
-            broker.partitions.find_or_insert(partition, || Partition::empty(partition, id));
+            let life = image.life(ctx.spec.partitions[partition.index()].topic);
+            broker.partitions.find_or_insert(partition, || Partition::original(partition, id, life));
         }
         if ctx.spec.brokers[id.index()].down {
             return broker;
@@ -61,11 +68,16 @@ impl Broker {
         let phase = |purpose, period| Random::new(ctx.spec.seed, ctx.me, purpose).phase(period);
         let isr_check = phase(Purpose::IsrCheck, config.isr_check_period());
         let checkpoint = phase(Purpose::Checkpoint, config.replica_high_watermark_checkpoint_interval);
+        let retention_check = phase(Purpose::Retention, config.log_retention_check_interval);
         broker.lifecycle.assume_serving(ctx, image.broker(id).broker_epoch, first_heartbeat(ctx.spec, id));
         broker.schedule_isr_check(ctx, isr_check);
         ctx.after(checkpoint, Timer::WatermarkCheckpoint);
+        ctx.after(retention_check, Timer::RetentionCheck);
         ctx.listen();
         broker.assume_roles(ctx, image);
+        if broker.partitions.iter().any(|it| it.leadership().is_some() && it.state.isr.len() > 1) {
+            broker.leader_quota.assume_idle_since_before_time_zero();
+        }
         broker
     }
 
@@ -81,6 +93,8 @@ impl Broker {
             fetchers: Fetchers::default(),
             connections: Connections::default(),
             alter_partition: AlterPartitionSender::new(ctx),
+            has_moves: false,
+            leader_quota: Quota::default(),
             next_isr_check: NEVER,
             meters: Metrics::default(),
         }

@@ -5,26 +5,39 @@ use crate::cause_log::{CauseLog, Hindrance, QuorumGap};
 use crate::event::{Event, Status};
 use crate::ids::{BrokerIx, EventId, NEVER, Node, Time, VoterIx};
 use crate::reason::{Obstacle, Silence};
+use crate::recovery_spec::Region;
 use crate::sim::Sim;
 use crate::spec::Spec;
 
-fn voters(spec: &Spec) -> impl Iterator<Item = Node> + use<> {
-    (0..spec.voters.len()).map(|index| Node::Voter(VoterIx::new(index)))
+fn voters(spec: &Spec, region: Region) -> impl Iterator<Item = Node> + use<> {
+    spec.voters_in(region).map(|index| Node::Voter(VoterIx::new(index)))
 }
 
 impl CauseLog {
-    pub(super) fn explain_quorum(&mut self, sim: &Sim, id: EventId, active: Option<VoterIx>) -> Vec<EventId> {
+    pub(super) fn explain_quorum(
+        &mut self,
+        sim: &Sim,
+        id: EventId,
+        region: Region,
+        active: Option<VoterIx>,
+    ) -> Vec<EventId> {
         let (spec, now) = (sim.spec(), sim.now());
         let Some(elected) = active else {
-            let own = self.outage_at(spec.host_of(self.active_voter_at(spec, now)), now);
-            let lacked_majority = own.is_none() || !sim.cluster.controller.can_elect();
-            self.quorum_gaps.push(QuorumGap { from: now, until: NEVER, causes: vec![id], lacked_majority, end: None });
-            return if lacked_majority { self.faults_among_voters(sim) } else { causes_of(own.as_slice()) };
+            let own = self.outage_at(spec.host_of(self.active_voter_at(spec, region, now)), now);
+            let lacked_majority = own.is_none() || !sim.cluster.controller(region).can_elect();
+            self.quorum_gaps[region as usize].push(QuorumGap {
+                from: now,
+                until: NEVER,
+                causes: vec![id],
+                lacked_majority,
+                end: None,
+            });
+            return if lacked_majority { self.faults_among_voters(sim, region) } else { causes_of(own.as_slice()) };
         };
-        if self.quorum_gaps.last().is_none_or(|gap| gap.end.is_some()) {
+        if self.quorum_gaps[region as usize].last().is_none_or(|gap| gap.end.is_some()) {
             // The run began without a majority, or a voter took over with no gap between.
-            let from = if self.quorum_gaps.is_empty() { 0 } else { now };
-            self.quorum_gaps.push(QuorumGap {
+            let from = if self.quorum_gaps[region as usize].is_empty() { 0 } else { now };
+            self.quorum_gaps[region as usize].push(QuorumGap {
                 from,
                 until: NEVER,
                 causes: Vec::new(),
@@ -32,11 +45,11 @@ impl CauseLog {
                 end: None,
             });
         }
-        let Some(gap) = self.quorum_gaps.last_mut() else { return Vec::new() };
+        let Some(gap) = self.quorum_gaps[region as usize].last_mut() else { return Vec::new() };
         (gap.until, gap.end) = (now, Some((id, elected)));
         let (mut causes, wait, lacked_majority) = (gap.causes.clone(), Wait::new(gap.from, now), gap.lacked_majority);
         let elected = Node::Voter(elected);
-        for voter in voters(spec).filter(|&voter| lacked_majority || voter == elected) {
+        for voter in voters(spec, region).filter(|&voter| lacked_majority || voter == elected) {
             causes.extend(repairs_of(&self.repaired(spec, Path::between(voter, elected), wait)));
             // A broker that was down from the start has no outage to repair.
             let host = self.hosts.find(spec.host_of(voter)).filter(|host| host.death.is_none());
@@ -46,11 +59,12 @@ impl CauseLog {
     }
 
     /// A fault that comes while the voters are electing can leave them with no majority.
-    pub(super) fn note_lost_majority(&mut self, sim: &Sim) {
-        let is_electing = self.quorum_gaps.last().is_some_and(|gap| gap.end.is_none() && !gap.lacked_majority);
-        if is_electing && !sim.cluster.controller.can_elect() {
-            let faults = self.faults_among_voters(sim);
-            if let Some(gap) = self.quorum_gaps.last_mut() {
+    pub(super) fn note_lost_majority(&mut self, sim: &Sim, region: Region) {
+        let is_electing =
+            self.quorum_gaps[region as usize].last().is_some_and(|gap| gap.end.is_none() && !gap.lacked_majority);
+        if is_electing && !sim.cluster.controller(region).can_elect() {
+            let faults = self.faults_among_voters(sim, region);
+            if let Some(gap) = self.quorum_gaps[region as usize].last_mut() {
                 gap.lacked_majority = true;
                 gap.causes.extend(faults);
             }
@@ -58,18 +72,18 @@ impl CauseLog {
     }
 
     /// Why each voter that takes no part is out, and the cuts between those that run.
-    fn faults_among_voters(&mut self, sim: &Sim) -> Vec<EventId> {
+    fn faults_among_voters(&mut self, sim: &Sim, region: Region) -> Vec<EventId> {
         let (spec, mut faults) = (sim.spec(), Vec::new());
         let runs = |voter: &Node| match *voter {
-            Node::Voter(ix) => sim.cluster.controller.is_booted(ix) && sim.status(*voter) != Status::Paused,
+            Node::Voter(ix) => sim.cluster.controller(region).is_booted(ix) && sim.status(*voter) != Status::Paused,
             _ => false,
         };
-        for voter in voters(spec) {
+        for voter in voters(spec, region) {
             if !runs(&voter) {
                 faults.extend(self.outage_at(spec.host_of(voter), sim.now()).map(|outage| outage.cause));
                 continue;
             }
-            for other in voters(spec).filter(|other| voter < *other && runs(other)) {
+            for other in voters(spec, region).filter(|other| voter < *other && runs(other)) {
                 faults.extend(
                     sim.link(voter, other).cut_by.and_then(|line| self.note_dropped(sim, [voter, other], line)),
                 );
@@ -79,26 +93,33 @@ impl CauseLog {
     }
 
     /// The voter that was active at `time`, or most recently before it.
-    fn active_voter_at(&self, spec: &Spec, time: Time) -> Node {
-        let elected = self.quorum_gaps.iter().rev().filter(|gap| gap.until <= time).find_map(|gap| gap.end);
+    fn active_voter_at(&self, spec: &Spec, region: Region, time: Time) -> Node {
+        let elected =
+            self.quorum_gaps[region as usize].iter().rev().filter(|gap| gap.until <= time).find_map(|gap| gap.end);
         let runs_at_first =
             |voter: &Node| !matches!(spec.host_of(*voter), Node::Broker(b) if spec.brokers[b.index()].down);
-        let first = voters(spec).find(runs_at_first).unwrap_or(Node::Voter(VoterIx(0)));
+        let first = voters(spec, region).find(runs_at_first).unwrap_or(Node::Voter(VoterIx(0)));
         elected.map_or(first, |(_, voter)| Node::Voter(voter))
     }
 
     /// The voter's own faults are left out: they show as gaps in the quorum.
     fn path_to_controller(&self, spec: &Spec, broker: BrokerIx, time: Time) -> Path {
-        Path { from: Node::Broker(broker), to: self.active_voter_at(spec, time), own_disk: false, peer_process: false }
+        Path {
+            from: Node::Broker(broker),
+            to: self.active_voter_at(spec, spec.region_of(Node::Broker(broker)), time),
+            own_disk: false,
+            peer_process: false,
+        }
     }
 
     /// Why a broker's requests to the controller, or its news from there, were held up.
     pub(super) fn controller_silence(&self, spec: &Spec, broker: BrokerIx, wait: Wait) -> Silence {
+        let region = spec.region_of(Node::Broker(broker));
         let hindrances = self.blame(spec, self.path_to_controller(spec, broker, wait.to), wait);
         let mut silence =
             Silence { obstacle: hindrances.first().map(|it| it.obstacle), causes: causes_of(&hindrances) };
         let lasting_since = hindrances.iter().filter(|it| it.until > wait.to).map(|it| it.from).min().unwrap_or(NEVER);
-        let gaps = self.quorum_gaps.iter().filter(|gap| gap.from <= wait.to);
+        let gaps = self.quorum_gaps[region as usize].iter().filter(|gap| gap.from <= wait.to);
         for gap in gaps.filter(|gap| gap.from < lasting_since) {
             if wait.is_much(gap.until.min(wait.to) - gap.from.max(wait.from)) {
                 silence.obstacle.get_or_insert(Obstacle::NoActiveController);
@@ -108,7 +129,7 @@ impl CauseLog {
         if silence.causes.is_empty() {
             // A request to a voter that has vanished is only sent to its successor when it times out.
             let since = wait.from - spec.cluster.controller_socket_timeout;
-            let failover = self.quorum_gaps.iter().rfind(|gap| (since..=wait.to).contains(&gap.until));
+            let failover = self.quorum_gaps[region as usize].iter().rfind(|gap| (since..=wait.to).contains(&gap.until));
             silence.causes.extend(failover.and_then(|gap| gap.end).map(|(event, _)| event));
         }
         silence
@@ -128,9 +149,12 @@ impl CauseLog {
     /// What let a broker's request through that the controller had not got since `since`.
     pub(super) fn controller_repairs(&self, sim: &Sim, broker: BrokerIx, since: Time) -> Vec<EventId> {
         let (spec, wait) = (sim.spec(), Wait::new(since, sim.now()));
+        let region = spec.region_of(Node::Broker(broker));
         let mut repairs = repairs_of(&self.repaired(spec, self.path_to_controller(spec, broker, wait.to), wait));
         let latest = repairs.iter().map(|&repair| self.time(repair)).max().unwrap_or(since);
-        repairs.extend(self.quorum_gaps.last().filter(|gap| gap.until > latest).and_then(|gap| Some(gap.end?.0)));
+        repairs.extend(
+            self.quorum_gaps[region as usize].last().filter(|gap| gap.until > latest).and_then(|gap| Some(gap.end?.0)),
+        );
         repairs
     }
 
@@ -160,8 +184,9 @@ impl CauseLog {
             causes.extend(causes.is_empty().then_some(death));
         }
         // A new controller starts the session afresh, and one without a majority cannot end it on time.
+        let region = spec.region_of(node);
         let due = heard + spec.cluster.broker_session_timeout;
-        let gap = self.quorum_gaps.last().filter(|gap| gap.until == heard || gap.until > due);
+        let gap = self.quorum_gaps[region as usize].last().filter(|gap| gap.until == heard || gap.until > due);
         causes.extend(gap.and_then(|gap| gap.end).map(|(event, _)| event));
         causes
     }

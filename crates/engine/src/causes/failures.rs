@@ -202,7 +202,8 @@ impl CauseLog {
         }
         let silent_since = self.outage_at(Node::Broker(leader), wait.to).map_or(wait.to, |outage| outage.from);
         if wait.to - silent_since > spec.cluster.broker_session_timeout {
-            let gap = self.quorum_gaps.last().filter(|gap| gap.end.is_none());
+            let gap =
+                self.quorum_gaps[spec.region_of_partition(partition) as usize].last().filter(|gap| gap.end.is_none());
             causes.extend(gap.into_iter().flat_map(|gap| &gap.causes));
         }
         causes
@@ -233,7 +234,7 @@ impl CauseLog {
             // Nothing was mended in the wait: the write outlasted its trouble.
             let wait = Wait { last_success: 0, ..wait };
             causes = causes_of(&self.blame(spec, write_path(producer, leader), wait));
-            let replicas = if needs_followers { &spec.partitions[partition.index()].replicas[..] } else { &[] };
+            let replicas = if needs_followers { self.replicas_at(spec, partition, at) } else { &[] };
             causes.extend(causes_of(&self.follower_hindrances(spec, replicas, leader, wait)));
         }
         if causes.is_empty() {

@@ -122,6 +122,8 @@ impl CauseLog {
         causes.extend(unfencing.filter(|&unfencing| self.time(unfencing) >= wait.from));
         let latest = causes.iter().copied().max();
         causes.extend(term.map(|term| term.change).filter(|&election| Some(election) > latest));
+        let is_adding = sim.metadata().reassignment(partition).adding.contains(&follower);
+        causes.extend(self.throttle_line.filter(|&line| is_adding && self.time(line) >= wait.from));
         causes.extend(left.map(|(event, _)| event));
         causes
     }

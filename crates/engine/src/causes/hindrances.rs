@@ -1,6 +1,6 @@
 //! What held up the messages between two nodes, and which of those faults a wait is owed to.
 
-use crate::cause_log::{CauseLog, Hindrance, LinkHistory};
+use crate::cause_log::{CauseLog, Hindrance, LinkHistory, insert_sorted};
 use crate::ids::{EventId, MILLISECOND, NEVER, Node, SECOND, Time};
 use crate::reason::Obstacle;
 use crate::sim::Sim;
@@ -102,7 +102,7 @@ impl CauseLog {
         }
     }
 
-    /// Ends the cuts and delays that a `heal` or `delay` line has just lifted.
+    /// Ends the cuts and delays that a line has just lifted.
     pub(super) fn note_link_repairs(&mut self, sim: &Sim, line: EventId) {
         for (node, host) in self.hosts.entries_mut() {
             for history in &mut host.links {
@@ -110,7 +110,11 @@ impl CauseLog {
                 if let Some(cut) = history.cuts.last_mut().filter(|cut| cut.until == NEVER && link.cut_by.is_none()) {
                     (cut.until, cut.repair) = (sim.now(), Some(line));
                 }
-                if let Some(delay) = history.delays.last_mut().filter(|_| link.delayed_by.is_none()) {
+                let is_slowed = link.delayed_by.is_some()
+                    || link.loss.is_some()
+                    || sim.is_slowed(node)
+                    || sim.is_slowed(history.peer);
+                if let Some(delay) = history.delays.last_mut().filter(|_| !is_slowed) {
                     delay.repair.get_or_insert(line);
                 }
             }
@@ -215,9 +219,7 @@ pub(super) fn repairs_of(hindrances: &[Hindrance]) -> Vec<EventId> {
 pub(super) fn distinct(events: Vec<EventId>) -> Vec<EventId> {
     let mut sorted = Vec::new();
     for event in events {
-        if let Err(place) = sorted.binary_search(&event) {
-            sorted.insert(place, event);
-        }
+        insert_sorted(&mut sorted, event.0);
     }
-    sorted
+    sorted.into_iter().map(EventId).collect()
 }

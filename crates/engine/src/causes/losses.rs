@@ -73,9 +73,12 @@ impl CauseLog {
         offset: Offset,
     ) -> Vec<EventId> {
         let log_start = sim.log(sim.last_leader(partition), partition).map_or(0, |log| log.start_offset());
-        match self.host_event(Node::Consumer(consumer), |host| host.start) {
+        match self.host_event(sim.spec().host_of(Node::Consumer(consumer)), |host| host.start) {
             // A process that has just started has no position yet.
             Some(start) if offset == 0 => vec![start],
+            None if offset == 0 && log_start == 0 => {
+                Vec::from_iter(self.host_event(Node::Consumer(consumer), |host| host.coordination))
+            }
             _ if offset < log_start => Vec::from_iter(self.partitions.find(partition).and_then(|it| it.deletion)),
             _ => self.why_log_ends_by(partition, offset - 1),
         }

@@ -9,6 +9,7 @@
 mod controller;
 mod failures;
 mod followers;
+mod groups;
 mod hindrances;
 mod losses;
 mod notes;

@@ -2,8 +2,10 @@
 
 use super::hindrances::distinct;
 use crate::cause_log::{CauseLog, Entry, Load, Note};
+use crate::config::TopicSetting;
 use crate::event::Event;
 use crate::ids::{EventId, Node, Origin, ProducerIx};
+use crate::recovery_spec::Region;
 use crate::sim::Sim;
 use crate::spec::{Action, Rate};
 
@@ -26,7 +28,7 @@ impl CauseLog {
             }
         }
         if self.entries.len() > events_before {
-            self.note_lost_majority(sim);
+            [Region::Primary, Region::Standby].into_iter().for_each(|region| self.note_lost_majority(sim, region));
         }
     }
 
@@ -46,13 +48,34 @@ impl CauseLog {
                 self.note_action(sim, id, action, a);
                 Vec::new()
             }
-            Event::NoEffect { .. } => Vec::from_iter(line),
-            Event::ConfigChanged { .. } => {
-                self.config_changes.push(id);
+            Event::NoEffect { .. } | Event::ProcedureFinished { .. } | Event::SlowDiskUnused { .. } => {
                 Vec::from_iter(line)
             }
+            Event::ConfigChanged { setting, .. } => {
+                // With no line, a mirror has copied the setting.
+                let is_original = |it: &EventId| matches!(*self.event(*it), Event::ConfigChanged { setting: set, .. } if set == setting);
+                let cause = line.or_else(|| self.config_changes.iter().copied().rfind(is_original));
+                self.config_changes.push(id);
+                Vec::from_iter(cause)
+            }
             Event::Process { node, status } => self.explain_process(sim, id, node, status, line),
-            Event::Quorum { active } => self.explain_quorum(sim, id, active),
+            Event::Quorum { active } => self.explain_quorum(sim, id, Region::Primary, active),
+            Event::StandbyQuorum { active } => self.explain_quorum(sim, id, Region::Standby, active),
+            Event::Coordination { consumer, error, .. } => self.explain_coordination(sim, id, consumer, error),
+            Event::ConsumerResumed { consumer, .. } => {
+                let host = sim.spec().host_of(Node::Consumer(consumer));
+                line.map_or_else(|| self.restart_of(host), |line| vec![line])
+            }
+            Event::SegmentsExpired { broker, partition, by_size, .. } => {
+                if broker == sim.last_leader(partition) {
+                    self.partitions.entry(partition).deletion = Some(id);
+                }
+                Vec::from_iter(match by_size {
+                    true => self.setting_change(sim, partition, |it| matches!(it, TopicSetting::RetentionBytes(_))),
+                    false => self.setting_change(sim, partition, |it| matches!(it, TopicSetting::RetentionTime(_))),
+                })
+            }
+            Event::Checkpointed { .. } | Event::BackupTaken { .. } => Vec::new(),
             Event::Registered { broker, clean, .. } => self.explain_registration(sim, id, broker, clean),
             Event::RegistrationRefused { broker, .. } => self.restart_of(Node::Broker(broker)),
             Event::Fenced { broker, last_heartbeat, .. } => self.explain_fencing(sim, id, broker, last_heartbeat),
@@ -91,7 +114,13 @@ impl CauseLog {
     fn note_action(&mut self, sim: &Sim, id: EventId, action: &Action, targets: &[Node]) {
         match *action {
             Action::Process(verb, _) => targets.iter().for_each(|&node| self.note_verb(sim, id, verb, node)),
-            Action::Heal(..) | Action::HealAll | Action::Delay(..) => self.note_link_repairs(sim, id),
+            Action::Heal(..)
+            | Action::HealAll
+            | Action::Delay(..)
+            | Action::Loss(..)
+            | Action::Limit(..)
+            | Action::SlowLeader(..) => self.note_link_repairs(sim, id),
+            Action::Throttle(_) => self.throttle_line = Some(id),
             Action::Slow(_, rate) => {
                 for &node in targets {
                     let host = self.hosts.entry(node);

@@ -6,7 +6,7 @@ use crate::config::TopicSetting;
 use crate::event::{Event, PartitionChange, Trigger};
 use crate::ids::{BrokerIx, EventId, Node, PartitionIx, Time};
 use crate::reason::Silence;
-use crate::rules::{Elected, PartitionState};
+use crate::rules::{Elected, PartitionState, without};
 use crate::sim::Sim;
 use crate::spec::Spec;
 
@@ -20,20 +20,37 @@ impl CauseLog {
     ) -> Vec<EventId> {
         let trigger = self.trigger_of(change, line);
         let mut causes = Vec::from_iter(trigger);
-        if let (Trigger::AlterPartition, Some(leader), Some(proposal)) = (change.trigger, change.new.leader, trigger)
+        if let (Trigger::AlterPartition, Some(leader), Some(proposal)) = (change.trigger, change.old.leader, trigger)
             && sim.now() - self.time(proposal) > sim.spec().healthy_write_time()
         {
             causes.extend(self.controller_repairs(sim, leader, self.time(proposal)));
         }
         let changes_leader = change.new.leader != change.old.leader;
+        let history = self.partitions.entry(change.partition);
+        if change.trigger == Trigger::AssignmentChanged {
+            history.reassignment = Some(id);
+        } else if change.replicas != change.old_replicas {
+            causes.extend(history.reassignment);
+        }
         if changes_leader {
-            causes.extend(self.why_this_leader(sim, change));
+            if !matches!(change.trigger, Trigger::TopicDeleted | Trigger::TopicCreated) {
+                causes.extend(self.why_this_leader(sim, change));
+            }
             self.begin_term(sim, id, change);
         }
         // An election has other causes too, which have no part in the old leader's being out of the ISR.
         self.note_membership(id, change, if changes_leader { trigger.unwrap_or(id) } else { id }, trigger);
         self.partitions.entry(change.partition).changes.push(id);
         causes
+    }
+
+    /// The partition's assignment at that time.
+    pub(super) fn replicas_at<'a>(&'a self, spec: &'a Spec, partition: PartitionIx, time: Time) -> &'a [BrokerIx] {
+        let changes = self.partitions.find(partition).map_or(&[][..], |history| &history.changes);
+        match changes.iter().rfind(|&&change| self.time(change) <= time).map(|&change| self.event(change)) {
+            Some(Event::PartitionChanged(change)) => &change.replicas,
+            _ => &spec.partitions[partition.index()].replicas,
+        }
     }
 
     fn trigger_of(&self, change: &PartitionChange, line: Option<EventId>) -> Option<EventId> {
@@ -44,15 +61,19 @@ impl CauseLog {
             Trigger::Unfenced(broker) => self.host_event(Node::Broker(broker), |host| host.unfencing),
             Trigger::Registered { broker, .. } => self.host_event(Node::Broker(broker), |host| host.registration),
             Trigger::AlterPartition => {
-                let leader = self.replica(change.partition, change.new.leader?);
-                if change.new.isr.len() < change.old.isr.len() {
+                let leader = self.replica(change.partition, change.old.leader?);
+                if without(&change.new.isr, &change.old.isr).is_empty() {
                     leader.shrink_proposal
                 } else {
                     leader.expand_proposal
                 }
             }
             Trigger::MinIsrChanged => self.config_changes.last().copied(),
-            Trigger::Operator | Trigger::AssignmentChanged => line,
+            Trigger::Operator
+            | Trigger::AssignmentChanged
+            | Trigger::ReassignmentCancelled
+            | Trigger::TopicDeleted
+            | Trigger::TopicCreated => line,
             Trigger::PreferredTask | Trigger::UncleanTask => None,
         }
     }
@@ -132,6 +153,7 @@ impl CauseLog {
             // Without ELR the last member stays listed in the ISR of an offline partition.
             let is_member = |state: &PartitionState| state.leader.is_some() && state.isr.contains(&broker);
             match (is_member(old), is_member(new)) {
+                (false, false) if !change.old_replicas.contains(&broker) => history.left = Some((id, since)),
                 (true, false) => (history.left, history.last_left) = (Some((leaving, since)), Some(leaving)),
                 (false, true) => (history.left, history.left_elr, history.joined) = (None, None, Some(id)),
                 _ if old.elr.contains(&broker) && !new.elr.contains(&broker) && new.isr.len() < change.min_isr => {

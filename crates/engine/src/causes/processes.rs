@@ -11,7 +11,7 @@ use crate::spec::{ProcessVerb, Spec};
 impl HostHistory {
     fn status(&self, spec: &Spec, node: Node) -> Status {
         let starts_down = matches!(node, Node::Broker(broker) if spec.brokers[broker.index()].down);
-        self.status.unwrap_or(if starts_down { Status::Killed } else { Status::Running })
+        self.status.unwrap_or(if starts_down || spec.recovery.is_twin(node) { Status::Killed } else { Status::Running })
     }
 
     fn begin_outage(&mut self, obstacle: Obstacle, cause: EventId, from: Time) {
@@ -75,7 +75,7 @@ impl CauseLog {
             Status::Starting => {
                 host.open_outages().for_each(|outage| outage.repair = Some(id));
                 host.start = Some(id);
-                host.start_line.take()
+                host.start_line.take().or(line)
             }
             Status::Running => {
                 host.open_outages().for_each(|outage| outage.until = now);

@@ -43,7 +43,13 @@ pub(super) struct PartitionQueue {
 
 impl Pending {
     pub fn new(id: BatchId, producer: ProducerIx, now: Time, linger: Time) -> Self {
-        let batch = Batch { producer, sequence: None, records: Default::default(), bytes: BATCH_HEADER_BYTES as u32 };
+        let batch = Batch {
+            producer,
+            sequence: None,
+            records: Default::default(),
+            bytes: BATCH_HEADER_BYTES as u32,
+            commit: None,
+        };
         Self {
             id,
             batch: Rc::new(batch),
@@ -73,7 +79,13 @@ impl Pending {
             let skipped = index * each;
             let sequence = self.batch.sequence.map(|whole| Sequence { first: whole.first + skipped as u32, ..whole });
             let bytes = (BATCH_HEADER_BYTES + records.len() as u64 * record_bytes(record_size)) as u32;
-            let batch = Rc::new(Batch { producer: self.batch.producer, sequence, records: records.into(), bytes });
+            let batch = Rc::new(Batch {
+                producer: self.batch.producer,
+                sequence,
+                records: records.into(),
+                bytes,
+                commit: None,
+            });
             Self { id: (self.id.0, self.id.1 + skipped), batch, attempts: 0, is_split: true, ..*self }
         };
         self.batch.records.chunks(each).enumerate().map(part).collect()

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use crate::ids::{NEVER, RecordId, SECOND, Time};
+use crate::ids::{NEVER, RecordId, RecordRef, SECOND, Time};
 use crate::spec::Rate;
 
 const RESEND_DELAY: Time = SECOND;
@@ -16,6 +16,8 @@ pub(super) type Record = (RecordId, usize);
 pub(super) enum Due {
     New(RecordId),
     Again(Record),
+    /// A mirror's or a backup's copy of this record.
+    Forwarded(Record, RecordRef),
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +29,8 @@ pub(super) struct Application {
     /// What is left to make of the bursts asked for.
     pub burst: u64,
     made: RecordId,
+    /// What a mirror or a backup has to copy, each with its partition number.
+    pub to_forward: VecDeque<(usize, RecordRef)>,
     /// Failed records, each with when to send it again.
     kept: VecDeque<(Time, Record)>,
     /// The record that `send()` blocks on, and when it gives up.
@@ -36,8 +40,17 @@ pub(super) struct Application {
 impl Application {
     pub fn new(rate: Rate) -> Self {
         let kept = VecDeque::new();
-        let mut application =
-            Self { rate, rate_since: 0, made_at_rate: 0, next_at_rate: NEVER, burst: 0, made: 0, kept, blocked: None };
+        let mut application = Self {
+            rate,
+            rate_since: 0,
+            made_at_rate: 0,
+            next_at_rate: NEVER,
+            burst: 0,
+            made: 0,
+            to_forward: VecDeque::new(),
+            kept,
+            blocked: None,
+        };
         application.set_rate(0, rate);
         application
     }
@@ -66,6 +79,10 @@ impl Application {
         if self.kept.front().is_some_and(|&(at, _)| at <= now) {
             return self.kept.pop_front().map(|(_, record)| Due::Again(record));
         }
+        if let Some((number, original)) = self.to_forward.pop_front() {
+            self.made += 1;
+            return Some(Due::Forwarded((self.made - 1, number), original));
+        }
         if self.burst > 0 {
             self.burst -= 1;
         } else if self.next_at_rate <= now {
@@ -86,7 +103,7 @@ impl Application {
     pub fn next_due(&self) -> Time {
         match self.blocked {
             Some((_, gives_up_at)) => gives_up_at,
-            None if self.burst > 0 => 0,
+            None if self.burst > 0 || !self.to_forward.is_empty() => 0,
             None => self.kept.front().map_or(NEVER, |&(at, _)| at).min(self.next_at_rate),
         }
     }

@@ -3,6 +3,7 @@
 mod accumulator;
 mod application;
 mod consumer;
+mod group;
 mod network;
 mod producer;
 mod sender;

@@ -1,5 +1,7 @@
 //! What the producer and the consumer share: connections to brokers, and a copy of one topic's metadata.
 
+use std::ops::Range;
+
 use crate::channel::{Channel, Policy, Received};
 use crate::config::ClientConfig;
 use crate::ctx::{Ctx, TICK};
@@ -34,6 +36,9 @@ impl Server {
 pub(super) struct Client {
     pub config: ClientConfig,
     pub max_in_flight: usize,
+    component: fn(BrokerIx) -> Component,
+    /// The brokers of its cluster.
+    cluster: Range<usize>,
     /// Only to the brokers that it has dealt with, which in a large cluster are few.
     channels: SortedMap<Server, Channel>,
     /// No channel times out before this.
@@ -48,6 +53,9 @@ pub(super) struct Client {
     /// Rises whenever `leaders` changes.
     pub generation: u32,
     pub refresh: Refresh,
+    topic: TopicIx,
+    /// Tells its topic from an earlier one of the same name.
+    pub topic_deletions: u32,
     choice: Random,
     jitter: Random,
 }
@@ -72,13 +80,15 @@ impl Client {
         ctx: &mut Ctx,
         config: &ClientConfig,
         max_in_flight: usize,
-        topic: TopicIx,
+        (topic, component): (TopicIx, fn(BrokerIx) -> Component),
         image: Option<&Image>,
     ) -> Self {
         let partitions = &ctx.spec.topics[topic.index()].partitions;
         let mut client = Self {
             config: config.clone(),
             max_in_flight: max_in_flight.max(1),
+            component,
+            cluster: ctx.spec.brokers_in(ctx.region()),
             channels: SortedMap::default(),
             earliest_deadline: NEVER,
             known: Vec::new(),
@@ -86,12 +96,14 @@ impl Client {
             first_partition: partitions.start,
             leaders: vec![(None, -1); partitions.len()],
             generation: 0,
+            topic,
+            topic_deletions: 0,
             refresh: Refresh { not_before: LONG_AGO, ..Refresh::default() },
             choice: Random::new(ctx.spec.seed, ctx.me, Purpose::BrokerChoice),
             jitter: Random::new(ctx.spec.seed, ctx.me, Purpose::Backoff),
         };
         let Some(image) = image else {
-            client.bootstrap(ctx);
+            client.bootstrap();
             client.refresh.wanted = true;
             return client;
         };
@@ -120,7 +132,7 @@ impl Client {
     }
 
     fn channel_to(&mut self, ctx: &Ctx, server: Server) -> &mut Channel {
-        let config = &self.config;
+        let (config, component) = (&self.config, self.component);
         self.channels.find_or_insert(server, || {
             let policy = Policy {
                 request_timeout: config.request_timeout,
@@ -128,7 +140,7 @@ impl Client {
                 setup_timeout: (config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max),
                 checks_api_versions: true,
             };
-            Channel::new(ctx, Node::Broker(server.broker), Component::Client(server.broker), policy)
+            Channel::new(ctx, Node::Broker(server.broker), component(server.broker), policy)
         })
     }
 
@@ -186,7 +198,9 @@ impl Client {
         self.earliest_deadline = channel.deadline().min(self.earliest_deadline);
         match &received {
             // A broker that believes every broker fenced lists none, and taking its word would leave nobody to ask.
-            Received::Response(Response::Metadata(image)) if image.brokers.iter().all(|broker| broker.fenced) => {
+            Received::Response(Response::Metadata(image))
+                if image.brokers[self.cluster.clone()].iter().all(|broker| broker.fenced) =>
+            {
                 self.note_failed_refresh(ctx);
                 return Received::Nothing;
             }
@@ -234,8 +248,9 @@ impl Client {
     /// Takes what a broker believes, except where that is older than what it knows. Says if any epoch was newer.
     fn learn(&mut self, image: &Image) -> bool {
         self.bootstrapping = false;
-        let brokers = (0..image.brokers.len()).map(BrokerIx::new);
+        let brokers = self.cluster.clone().map(BrokerIx::new);
         self.known = brokers.filter(|&broker| !image.broker(broker).fenced).map(Server::listed).collect();
+        self.topic_deletions = self.topic_deletions.max(image.life(self.topic).deletions);
         let mut newer = false;
         for number in 0..self.leaders.len() {
             let (state, known) = (image.partition(self.partition(number)), &mut self.leaders[number]);
@@ -283,7 +298,7 @@ impl Client {
             && !self.bootstrapping
             && (all_unreachable || ctx.now - failing_since > REBOOTSTRAP_TRIGGER)
         {
-            self.bootstrap(ctx);
+            self.bootstrap();
         }
         if let Some(server) = self.least_loaded(ctx.now) {
             let channel = self.channel_to(ctx, server);
@@ -300,8 +315,8 @@ impl Client {
         ctx.now + self.config.reconnect_backoff.max(TICK)
     }
 
-    fn bootstrap(&mut self, ctx: &Ctx) {
-        self.known = (0..ctx.spec.brokers.len()).map(BrokerIx::new).map(Server::bootstrap).collect();
+    fn bootstrap(&mut self) {
+        self.known = self.cluster.clone().map(BrokerIx::new).map(Server::bootstrap).collect();
         self.leaders.fill((None, -1));
         (self.bootstrapping, self.generation) = (true, self.generation + 1);
     }

@@ -14,7 +14,7 @@ use crate::channel::Received;
 use crate::config::{OnError, ProducerConfig};
 use crate::ctx::{Ctx, TICK};
 use crate::event::{Status, Traffic};
-use crate::ids::{BrokerIx, PartitionIx, ProducerIx, RecordId, Time};
+use crate::ids::{BrokerIx, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Time};
 use crate::image::Image;
 use crate::message::{ErrorCode, Response};
 use crate::reason::FailureReason;
@@ -44,6 +44,9 @@ pub(crate) struct Producer {
     batches_begun: u64,
     pub(super) batches_held: u64,
     restarts: u32,
+    /// In a mirror or a backup: each batch that has been settled, as its partition number, its count of records, and
+    /// its offset unless it failed.
+    pub(super) settled: Option<Vec<(usize, usize, Option<Offset>)>>,
     /// `close()` has been called: it makes no more records, and exits once those that it holds are settled.
     is_closing: bool,
     /// When the I/O loop wakes by itself. It notices a timeout only when it wakes, so it can be seconds late.
@@ -59,7 +62,7 @@ impl Producer {
             ctx,
             &spec.config.client,
             spec.config.max_in_flight_requests_per_connection as usize,
-            spec.topic,
+            (spec.topic, Component::Client),
             image,
         );
         ctx.at(ctx.now, Timer::ClientPoll);
@@ -74,6 +77,7 @@ impl Producer {
             batches_begun: 0,
             batches_held: 0,
             restarts: 0,
+            settled: ctx.spec.recovery.is_relay(Node::Producer(id)).then(Vec::new),
             is_closing: false,
             wakes_at: 0,
             poll_alarm: Alarm::default(),
@@ -86,6 +90,26 @@ impl Producer {
         let (application, restarts) = (self.application.restarted(ctx.now), self.restarts + 1);
         *self = Self { application, restarts, ..Self::new(ctx, self.id, None) };
         self.queues.fill(PartitionQueue::new(restarts << 16 | u32::from(self.id.0)));
+    }
+
+    pub fn forward(&mut self, number: usize, original: RecordRef) {
+        self.application.to_forward.push_back((number, original));
+    }
+
+    pub fn can_take_forwarded(&self) -> bool {
+        !self.application.to_forward.is_empty() && self.application.blocked.is_none() && !self.is_closing
+    }
+
+    pub fn is_backed_up(&self) -> bool {
+        !self.application.to_forward.is_empty() || self.application.blocked.is_some() || self.is_closing
+    }
+
+    pub fn is_drained(&self) -> bool {
+        !self.is_backed_up() && self.batches_held == 0
+    }
+
+    pub fn take_settled(&mut self) -> Vec<(usize, usize, Option<Offset>)> {
+        self.settled.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub fn rate(&self) -> Rate {
@@ -196,6 +220,11 @@ impl Producer {
     fn next_record(&mut self, ctx: &mut Ctx) -> Option<(Record, Time)> {
         let record = match self.application.take_due(ctx.now)? {
             Due::Again(record) => record,
+            Due::Forwarded((record, number), original) => {
+                ctx.traffic(|| Traffic::Sent { producer: self.id, record, partition: self.client.partition(number) });
+                ctx.traffic(|| Traffic::Forwarded { copy: RecordRef { producer: self.id, id: record }, original });
+                (record, number)
+            }
             Due::New(record) => {
                 let fixed = ctx.spec.producers[self.id.index()].partition;
                 let number = fixed.map_or(record as usize % self.queues.len(), |fixed| self.client.number(fixed));
@@ -241,6 +270,7 @@ impl Producer {
     /// The application's callback gets an error.
     pub(super) fn fail(&mut self, ctx: &mut Ctx, number: usize, pending: Pending, error: ErrorCode) {
         self.batches_held -= 1;
+        self.settled.iter_mut().for_each(|settled| settled.push((number, pending.batch.records.len(), None)));
         let queued = self.config.on_error == OnError::Queue;
         if queued {
             let records = pending.batch.records.iter().map(|&record| -> Record { (record, number) });

@@ -189,6 +189,7 @@ impl Producer {
 
     fn acknowledge(&mut self, ctx: &mut Ctx, number: usize, by: BrokerIx, pending: Pending, offset: Option<Offset>) {
         self.batches_held -= 1;
+        self.settled.iter_mut().for_each(|settled| settled.push((number, pending.batch.records.len(), offset)));
         self.queues[number].note_acked(&pending);
         ctx.traffic(|| Traffic::Acked { partition: self.client.partition(number), by, offset, batch: pending.batch });
     }

@@ -1,7 +1,11 @@
-//! One cluster: its brokers, its controller and its clients, and what the scenario does to them.
+//! The processes of a run, in one cluster or two, and what the scenario does to them.
 
 mod actions;
+mod admin;
 mod processes;
+mod rolling_restart;
 mod state;
 
+pub(crate) use admin::ADMIN_RETRY;
+pub(crate) use rolling_restart::Rolling;
 pub(crate) use state::Cluster;

@@ -3,14 +3,15 @@
 use super::state::Cluster;
 use crate::client::Consumer;
 use crate::event::{Event, NoEffect, Status};
-use crate::ids::{Node, VoterIx};
+use crate::ids::{ConsumerIx, Node, VoterIx};
+use crate::recovery_spec::Region;
 use crate::spec::ProcessVerb;
 use crate::trace::Trace;
 use crate::world::{Input, Timer, World};
 
 impl Cluster {
     /// `node` owns its host: it is no voter that shares a broker's.
-    pub(super) fn apply_verb(
+    pub fn apply_verb(
         &mut self,
         world: &mut World,
         line: u32,
@@ -96,9 +97,16 @@ impl Cluster {
         (0..spec.voters.len()).map(VoterIx::new).find(|&voter| spec.host_of(Node::Voter(voter)) == host)
     }
 
+    /// The consumer that shares this producer's process, in a mirror or a backup.
+    fn consumer_on(&self, host: Node) -> Option<ConsumerIx> {
+        self.site.spec.recovery.relays().find(|relay| Node::Producer(relay.1) == host).map(|relay| relay.0)
+    }
+
     fn start_process(&mut self, world: &mut World, node: Node, trace: &mut Trace) {
         if let Some(voter) = self.voter_on(node) {
-            self.controller.start(&mut self.site.ctx(Node::Voter(voter), world, trace));
+            let (controller, ctx) = &mut self.controller_mut(self.site.spec.region_of(node), world, trace);
+            ctx.me = Node::Voter(voter);
+            controller.start(ctx);
         }
         let ctx = &mut self.site.ctx(node, world, trace);
         match node {
@@ -106,6 +114,10 @@ impl Cluster {
             Node::Voter(_) => return,
             Node::Producer(ix) => self.producers[ix.index()].restart(ctx),
             Node::Consumer(ix) => self.consumers[ix.index()] = Consumer::new(ctx, ix, None),
+        }
+        if let Some(ix) = self.consumer_on(node) {
+            self.consumers[ix.index()] = Consumer::new(&mut self.site.ctx(Node::Consumer(ix), world, trace), ix, None);
+            self.start_relay(world, node, true, trace);
         }
         // A client has nothing to register or load.
         self.set_status(world, node, Status::Running, trace);
@@ -118,22 +130,35 @@ impl Cluster {
         if !matches!(node, Node::Voter(_)) {
             world.close_all(self.site.address(node), trace);
         }
+        if let Some(consumer) = self.consumer_on(node) {
+            world.close_all(self.site.address(Node::Consumer(consumer)), trace);
+            let mirror = self.site.spec.recovery.mirrors.iter().position(|it| it.consumer == consumer);
+            mirror.filter(|_| gracefully).into_iter().for_each(|index| self.mirrors[index].save_offsets());
+        }
         if let Some(voter) = self.voter_on(node) {
-            self.controller.die(voter, gracefully);
+            self.controller_mut(self.site.spec.region_of(node), world, trace).0.die(voter, gracefully);
             world.close_all(self.site.address(Node::Voter(voter)), trace);
             self.review_quorum(world, trace);
         }
     }
 
     pub fn review_quorum(&mut self, world: &mut World, trace: &mut Trace) {
+        self.review_quorum_in(world, Region::Primary, trace);
+        if self.site.spec.recovery.standby.is_some() {
+            self.review_quorum_in(world, Region::Standby, trace);
+        }
+    }
+
+    pub fn review_quorum_in(&mut self, world: &mut World, region: Region, trace: &mut Trace) {
         let count = self.site.spec.voters.len();
         let voter = |index| self.site.address(Node::Voter(VoterIx::new(index)));
         let runs = |index| !world.host(voter(index)).paused;
         let can_talk = |a, b| runs(a) && runs(b) && world.link(voter(a), voter(b)).cut_by.is_none();
         let reach: Vec<bool> = (0..count * count).map(|pair| can_talk(pair / count, pair % count)).collect();
-        let ctx = &mut self.site.quorum_ctx(world, trace);
-        if let Some(elected) = self.controller.review_quorum(ctx, &|a, b| reach[a.index() * count + b.index()]) {
-            self.controller.take_charge(&mut self.site.ctx(Node::Voter(elected), world, trace), false);
+        let (controller, ctx) = &mut self.controller_mut(region, world, trace);
+        if let Some(elected) = controller.review_quorum(ctx, &|a, b| reach[a.index() * count + b.index()]) {
+            ctx.me = Node::Voter(elected);
+            controller.take_charge(ctx, false);
         }
     }
 }

@@ -5,7 +5,9 @@ use crate::ctx::Ctx;
 use crate::event::Event;
 use crate::ids::{MILLISECOND, Node, Time, VoterIx};
 use crate::message::Response;
+use crate::recovery_spec::Region;
 use crate::rules::is_majority;
+use crate::spec::Spec;
 
 /// From the moment that a majority is ready to vote until its choice is active.
 const VOTING: Time = 100 * MILLISECOND;
@@ -29,16 +31,17 @@ impl Controller {
     }
 
     /// Whom the role `controller` names: the voter that believes it leads, even while frozen; a lone voter always.
-    pub fn named_controller(&self) -> Option<VoterIx> {
-        self.quorum.leader.or((self.voters.len() == 1).then_some(VoterIx(0)))
+    pub fn named_controller(&self, spec: &Spec) -> Option<VoterIx> {
+        self.quorum.leader.or((spec.voters_in(self.region).len() == 1).then_some(VoterIx(0)))
     }
 
     /// Called whenever a process or link changes, and when it asked to be. Returns a voter that has just been elected.
     pub fn review_quorum(&mut self, ctx: &mut Ctx, reach: Reach) -> Option<VoterIx> {
         let booted: Vec<bool> = self.voters.iter().map(|voter| voter.booted).collect();
-        let all = || (0..booted.len()).map(VoterIx::new);
+        let own = ctx.spec.voters_in(self.region);
+        let all = || own.clone().map(VoterIx::new);
         let talk = |a: VoterIx, b: VoterIx| booted[a.index()] && booted[b.index()] && reach(a, b);
-        let has_majority = |voter| is_majority(all().filter(|&other| talk(voter, other)).count(), booted.len());
+        let has_majority = |voter| is_majority(all().filter(|&other| talk(voter, other)).count(), own.len());
         let old_leader = self.quorum.leader;
         let mut elected = None;
         if !old_leader.is_some_and(has_majority) {
@@ -52,7 +55,11 @@ impl Controller {
         }
         let active = self.active();
         if std::mem::replace(&mut self.quorum.announced, active) != active {
-            ctx.emit(Event::Quorum { active });
+            ctx.emit(if self.region == Region::Primary {
+                Event::Quorum { active }
+            } else {
+                Event::StandbyQuorum { active }
+            });
         }
         for voter in all() {
             self.voters[voter.index()].known_active = active.filter(|&active| talk(voter, active));
@@ -80,7 +87,7 @@ impl Controller {
             return None;
         }
         let election_at = *quorum.election_at.get_or_insert_with(|| {
-            let alone = self.voters.len() == 1;
+            let alone = ctx.spec.voters_in(self.region).len() == 1;
             let timed_out = ctx.now.max(since + config.controller_quorum_fetch_timeout);
             let backoff = quorum.random.below(config.controller_quorum_election_timeout as u64).unwrap_or(0) as Time;
             if alone { ctx.now } else { timed_out + VOTING + backoff }

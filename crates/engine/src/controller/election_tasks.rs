@@ -27,7 +27,7 @@ impl Controller {
     }
 
     fn schedule_needed_elections(&mut self, ctx: &mut Ctx) {
-        (0..ctx.spec.partitions.len()).for_each(|index| self.schedule_elections_for(ctx, PartitionIx::new(index)));
+        ctx.spec.partitions_in(self.region).for_each(|partition| self.schedule_elections_for(ctx, partition));
     }
 
     /// Starts the timer of each task that this partition needs, unless it is running.

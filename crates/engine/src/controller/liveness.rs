@@ -28,7 +28,8 @@ impl Controller {
             };
             let metadata_offset = if before_time_zero { self.image.offset } else { 0 };
             BrokerSession {
-                last_heartbeat: Some(heard).filter(|_| !registration.fenced),
+                last_heartbeat: Some(heard)
+                    .filter(|_| !registration.fenced && ctx.spec.brokers_in(self.region).contains(&index)),
                 metadata_offset,
                 shutdown_offset: self.image.offset,
             }
@@ -141,8 +142,11 @@ impl Controller {
     /// A leader hands over at once, and is released when every active broker has read that. Others go at once.
     fn shut_down(&mut self, ctx: &mut Ctx, broker: BrokerIx) {
         if self.image.broker(broker).shutting_down {
-            let active =
-                self.sessions.iter().zip(&self.image.brokers).filter(|(_, registration)| registration.is_active());
+            let own = ctx.spec.brokers_in(self.region);
+            let active = self.sessions[own.clone()]
+                .iter()
+                .zip(&self.image.brokers[own])
+                .filter(|(_, registration)| registration.is_active());
             let slowest = active.map(|(session, _)| session.metadata_offset).min().unwrap_or(NEVER);
             if slowest >= self.sessions[broker.index()].shutdown_offset {
                 self.fence(ctx, broker, None);

@@ -8,6 +8,8 @@ mod election_tasks;
 mod liveness;
 mod partitions;
 mod quorum;
+mod reassignment;
 mod state;
+mod topics;
 
 pub(crate) use state::Controller;

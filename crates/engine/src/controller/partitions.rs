@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::state::Controller;
+use super::state::{Controller, is_offline};
 use crate::config::TopicSetting;
 use crate::ctx::Ctx;
 use crate::event::{Event, NoEffect, PartitionChange, Trigger};
@@ -13,13 +13,9 @@ use crate::rules::{Change, Elected, PartitionState, Rules};
 use crate::spec::{ElectionKind, Spec};
 use crate::view::Metric;
 
-fn all_partitions(spec: &Spec) -> impl Iterator<Item = PartitionIx> + use<> {
-    (0..spec.partitions.len()).map(PartitionIx::new)
-}
-
 impl Controller {
     /// The rules borrow the assignment from `assignments`, so that the image can be changed while they are in use.
-    fn rules<'a>(&self, spec: &Spec, assignments: &'a Assignments, partition: PartitionIx) -> Rules<'a> {
+    pub(super) fn rules<'a>(&self, spec: &Spec, assignments: &'a Assignments, partition: PartitionIx) -> Rules<'a> {
         let config = self.image.topic_config(spec.partitions[partition.index()].topic);
         Rules::new(spec.version, spec.cluster.elr_enabled, &config, assignments.replicas(partition))
     }
@@ -37,6 +33,36 @@ impl Controller {
         rules: Rules,
         new: PartitionState,
         elected: Option<Elected>,
+        trigger: Trigger,
+    ) {
+        self.commit_state(ctx, (partition, rules.replicas), rules, (new, elected), trigger);
+    }
+
+    /// For a state that goes with the assignment that has just been set.
+    pub(super) fn commit_move(
+        &mut self,
+        ctx: &mut Ctx,
+        partition: PartitionIx,
+        old_replicas: &[BrokerIx],
+        outcome: (PartitionState, Option<Elected>),
+        trigger: Trigger,
+    ) {
+        let assignments = self.image.assignments.clone();
+        self.commit_state(
+            ctx,
+            (partition, old_replicas),
+            self.rules(ctx.spec, &assignments, partition),
+            outcome,
+            trigger,
+        );
+    }
+
+    fn commit_state(
+        &mut self,
+        ctx: &mut Ctx,
+        (partition, old_replicas): (PartitionIx, &[BrokerIx]),
+        rules: Rules,
+        (new, elected): (PartitionState, Option<Elected>),
         trigger: Trigger,
     ) {
         let old = self.image.partition(partition).clone();
@@ -57,13 +83,16 @@ impl Controller {
                 voter.meters[Metric::ElectionFromEligibleLeaderReplicasPerSec] += u64::from(old.elr.contains(&leader));
             }
         }
-        self.offline = self.offline + usize::from(new.leader.is_none()) - usize::from(old.leader.is_none());
+        self.offline += usize::from(new.leader.is_none() && trigger != Trigger::TopicDeleted);
+        self.offline -= usize::from(old.leader.is_none() && trigger != Trigger::TopicCreated);
         self.commit().partitions.set(partition.index(), new.clone());
         let active = rules.replicas.iter().copied().filter(|&broker| self.image.broker(broker).is_active()).collect();
         let Rules { unclean_allowed, min_isr, .. } = rules;
         let change = PartitionChange {
             partition,
             replicas: rules.replicas.into(),
+            old_replicas: old_replicas.into(),
+            reassignment: self.image.reassignment(partition),
             old,
             new,
             trigger,
@@ -91,8 +120,8 @@ impl Controller {
             return;
         }
         let assignments = self.image.assignments.clone();
-        for partition in all_partitions(ctx.spec) {
-            if self.image.partition(partition).leader.is_none() {
+        for partition in ctx.spec.partitions_in(self.region) {
+            if is_offline(ctx.spec, &self.image, partition) {
                 let rules = self.rules(ctx.spec, &assignments, partition);
                 if trigger != Trigger::UncleanTask || rules.unclean_allowed {
                     self.change(ctx, partition, rules, Change::Elect, trigger);
@@ -110,7 +139,7 @@ impl Controller {
     }
 
     pub(super) fn rebalance_leaders(&mut self, ctx: &mut Ctx) {
-        for partition in all_partitions(ctx.spec) {
+        for partition in ctx.spec.partitions_in(self.region) {
             // Partitions whose preferred leader is not available are simply left.
             let _ = self.elect(ctx, ElectionKind::Preferred, partition, Trigger::PreferredTask);
         }
@@ -138,7 +167,7 @@ impl Controller {
             ElectionKind::Unclean => (Change::Elect, ErrorCode::EligibleLeadersNotAvailable),
         };
         let (new, elected) = rules.change(old, change, &|broker| self.image.broker(broker).is_active());
-        if !is_done(&new) {
+        if !is_done(&new) || self.require_topic(ctx.spec, partition).is_err() {
             return Err(unavailable);
         }
         self.commit_partition(ctx, partition, rules, new, elected, trigger);
@@ -158,16 +187,21 @@ impl Controller {
         let assignments = self.image.assignments.clone();
         let alter = |proposal: &Proposal| {
             let partition = proposal.partition;
-            let result = self.validate(sender, proposal).map(|isr| {
-                self.change(
-                    ctx,
-                    partition,
-                    self.rules(ctx.spec, &assignments, partition),
-                    Change::SetIsr(&isr),
-                    Trigger::AlterPartition,
-                );
+            let result = self.validate(sender, proposal).and_then(|isr| {
+                let (replicas, reassignment) = (assignments.replicas(partition), assignments.reassignment(partition));
+                if reassignment.is_complete(ctx.spec.version, replicas, &isr) {
+                    self.reshape(ctx, partition, (replicas.into(), reassignment), &isr, Trigger::AlterPartition);
+                } else {
+                    let rules = self.rules(ctx.spec, &assignments, partition);
+                    self.change(ctx, partition, rules, Change::SetIsr(&isr), Trigger::AlterPartition);
+                }
                 let state = self.image.partition(partition);
-                (state.isr.clone(), state.partition_epoch)
+                let is_unseated = state.leader != Some(sender);
+                if is_unseated {
+                    Err(ErrorCode::NewLeaderElected)
+                } else {
+                    Ok((state.isr.clone(), state.partition_epoch))
+                }
             });
             ProposalResult { partition, result }
         };
@@ -193,36 +227,6 @@ impl Controller {
         }
     }
 
-    /// Replaces the assignment. That takes an active ISR member among the new replicas, which then has every record.
-    pub fn assign(&mut self, ctx: &mut Ctx, partition: PartitionIx, replicas: &[BrokerIx]) -> Result<(), NoEffect> {
-        self.active().ok_or(NoEffect::NoActiveController)?;
-        let (old, old_replicas) = (self.image.partition(partition), self.image.replicas(partition));
-        if old_replicas == replicas {
-            return Err(NoEffect::AlreadySo);
-        }
-        let is_valid = |(index, broker): (usize, &BrokerIx)| {
-            broker.index() < ctx.spec.brokers.len() && !replicas[..index].contains(broker)
-        };
-        if !replicas.iter().enumerate().all(is_valid) {
-            return Err(NoEffect::Refused(ErrorCode::InvalidRequest));
-        }
-        let mut new = PartitionState { partition_epoch: old.partition_epoch + 1, ..old.clone() };
-        new.isr.retain(|member| replicas.contains(member));
-        new.elr.retain(|member| replicas.contains(member));
-        let can_lead = |broker: &BrokerIx| new.isr.contains(broker) && self.image.broker(*broker).is_active();
-        let leader = old.leader.filter(can_lead).or_else(|| replicas.iter().copied().find(can_lead));
-        new.leader = Some(leader.ok_or(NoEffect::Refused(ErrorCode::EligibleLeadersNotAvailable))?);
-        // Dropping a replica raises the leader epoch even under the same leader, so that its fetches are refused.
-        let drops_any = old_replicas.iter().any(|broker| !replicas.contains(broker));
-        new.leader_epoch += Epoch::from(drops_any || new.leader != old.leader);
-        let elected = (new.leader != old.leader).then_some(Elected::FromIsr);
-        Rc::make_mut(&mut Rc::make_mut(&mut self.image).assignments).set(partition, replicas);
-        let assignments = self.image.assignments.clone();
-        let rules = self.rules(ctx.spec, &assignments, partition);
-        self.commit_partition(ctx, partition, rules, new, elected, Trigger::AssignmentChanged);
-        Ok(())
-    }
-
     /// A change of `min.insync.replicas` empties the ELR, whose safety rested on the old value.
     pub fn set_config(&mut self, ctx: &mut Ctx, setting: TopicSetting, topic: Option<TopicIx>) -> Result<(), NoEffect> {
         let clears_elr = matches!(setting, TopicSetting::MinInsyncReplicas(_)) && ctx.spec.cluster.elr_enabled;
@@ -244,7 +248,7 @@ impl Controller {
         }
         ctx.emit(Event::ConfigChanged { setting, topic });
         let assignments = self.image.assignments.clone();
-        for partition in all_partitions(ctx.spec).filter(|_| clears_elr) {
+        for partition in ctx.spec.partitions_in(self.region).filter(|_| clears_elr) {
             let state = self.image.partition(partition);
             let concerned = topic.is_none_or(|topic| topic == ctx.spec.partitions[partition.index()].topic);
             if concerned && (!state.elr.is_empty() || state.last_known_leader.is_some()) {

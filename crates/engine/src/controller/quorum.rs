@@ -2,6 +2,7 @@
 
 use crate::ids::{LONG_AGO, Node, Time, VoterIx};
 use crate::random::{Purpose, Random};
+use crate::recovery_spec::Region;
 use crate::rules::is_majority;
 use crate::spec::Spec;
 
@@ -22,10 +23,10 @@ pub(super) struct Quorum {
 
 impl Quorum {
     /// `booted` says of each voter whether it runs at time 0.
-    pub fn new(spec: &Spec, booted: &[bool]) -> Self {
-        let has_majority = is_majority(booted.iter().filter(|&&runs| runs).count(), booted.len());
+    pub fn new(spec: &Spec, region: Region, booted: &[bool]) -> Self {
+        let has_majority = is_majority(booted.iter().filter(|&&runs| runs).count(), spec.voters_in(region).len());
         let leader = booted.iter().position(|&runs| runs && has_majority).map(VoterIx::new);
-        let random = Random::new(spec.seed, Node::Voter(VoterIx(0)), Purpose::Election);
+        let random = Random::new(spec.seed, Node::Voter(VoterIx::new(spec.voters_in(region).start)), Purpose::Election);
         Self {
             leader,
             has_majority,

@@ -9,6 +9,7 @@ use crate::event::Status;
 use crate::ids::{BrokerIx, MILLISECOND, MessageId, Node, Offset, PartitionIx, Time, VoterIx};
 use crate::image::Image;
 use crate::message::{ErrorCode, Payload, Request, Response};
+use crate::recovery_spec::Region;
 use crate::spec::{ElectionKind, PartitionSpec, Spec, VoterSpec};
 use crate::view::{Metric, Metrics};
 use crate::world::ConnId;
@@ -19,6 +20,7 @@ const METADATA_FETCH_WAIT: Time = 500 * MILLISECOND;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Controller {
+    pub(super) region: Region,
     pub image: Rc<Image>,
     /// The metadata offset that parked fetches were last checked against.
     published: Offset,
@@ -26,6 +28,7 @@ pub(crate) struct Controller {
     pub(super) last_leaders: Rc<Vec<BrokerIx>>,
     /// How many partitions have no leader.
     pub(super) offline: usize,
+    /// Those of the other region never boot here.
     pub(super) voters: Vec<Voter>,
     pub(super) quorum: Quorum,
     /// By broker; in the active voter's memory only.
@@ -56,22 +59,33 @@ pub(super) struct BrokerSession {
     pub shutdown_offset: Offset,
 }
 
+pub(super) fn is_offline(spec: &Spec, image: &Image, partition: PartitionIx) -> bool {
+    image.partition(partition).leader.is_none() && image.exists(spec.partitions[partition.index()].topic)
+}
+
 impl Controller {
-    pub fn new(spec: &Spec) -> Self {
-        let image = Rc::new(Image::initial(spec));
+    pub fn new(spec: &Spec, region: Region, image: Rc<Image>) -> Self {
         let first_leader = |(index, declared): (usize, &PartitionSpec)| {
             let state = image.partition(PartitionIx::new(index));
             state.leader.or(state.last_known_leader).or(state.isr.first().copied()).unwrap_or(declared.replicas[0])
         };
         let is_up = |voter: &VoterSpec| voter.on.is_none_or(|broker| !spec.brokers[broker.index()].down);
-        let voters: Vec<Voter> =
-            spec.voters.iter().map(|voter| Voter { booted: is_up(voter), ..Voter::default() }).collect();
+        let voters: Vec<Voter> = spec
+            .voters
+            .iter()
+            .enumerate()
+            .map(|(index, voter)| Voter {
+                booted: is_up(voter) && spec.voters_in(region).contains(&index),
+                ..Voter::default()
+            })
+            .collect();
         Self {
             published: image.offset,
             last_leaders: Rc::new(spec.partitions.iter().enumerate().map(first_leader).collect()),
-            offline: image.partitions.iter_from(0).filter(|state| state.leader.is_none()).count(),
+            offline: spec.partitions_in(region).filter(|&it| is_offline(spec, &image, it)).count(),
+            region,
             image,
-            quorum: Quorum::new(spec, &voters.iter().map(|voter| voter.booted).collect::<Vec<_>>()),
+            quorum: Quorum::new(spec, region, &voters.iter().map(|voter| voter.booted).collect::<Vec<_>>()),
             voters,
             sessions: Vec::new(),
             session_alarm: Alarm::default(),
@@ -183,9 +197,12 @@ impl Controller {
     }
 
     /// Only the active voter's count: the standbys mirror its figures.
-    pub fn add_metrics(&self, total: &mut Metrics) {
+    pub fn add_metrics(&self, spec: &Spec, total: &mut Metrics) {
         let Some(active) = self.active() else { return };
         total.0.iter_mut().zip(self.voters[active.index()].meters.0).for_each(|(sum, own)| *sum += own);
-        total[Metric::OfflinePartitionsCount] += self.offline as u64;
+        let hidden = (spec.shown_partitions()..spec.partitions.len()).map(PartitionIx::new);
+        let hidden =
+            hidden.filter(|&it| spec.region_of_partition(it) == self.region && is_offline(spec, &self.image, it));
+        total[Metric::OfflinePartitionsCount] += (self.offline - hidden.count()) as u64;
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::ids::{BrokerIx, Node};
 
-/// A node among those of every cluster in the world.
+/// A node's place among all nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address(pub u32);
 
@@ -12,7 +12,7 @@ impl Address {
     }
 }
 
-/// Where one cluster's brokers, voters, producers and consumers begin among the addresses.
+/// Where the brokers, voters, producers and consumers begin among the addresses.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Addresses(pub(super) [u32; 4]);
 
@@ -53,6 +53,11 @@ pub(crate) enum Component {
     Heartbeat,
     AlterPartition,
     MetadataLog,
-    Fetcher { leader: BrokerIx, number: u16 },
+    Fetcher {
+        leader: BrokerIx,
+        number: u16,
+    },
     Client(BrokerIx),
+    /// A consumer's connections for its group.
+    Coordinator(BrokerIx),
 }

@@ -5,8 +5,10 @@ use std::collections::BinaryHeap;
 
 use super::address::{Address, ConnId, Side};
 use super::input::{Input, Timer};
+use crate::cluster::Rolling;
 use crate::ids::{NEVER, Origin, Time, TimerId};
 use crate::message::Packet;
+use crate::recovery::Restoring;
 use crate::spec::Action;
 
 const SLOT_BITS: u32 = 27;
@@ -38,13 +40,15 @@ pub(crate) enum Job {
     },
     /// The voters of this node's cluster see whether they have a leader.
     ReviewQuorum(Address),
-    /// An admin tool tries again, on this node's cluster.
+    /// An admin tool tries again.
     RetryAdmin {
-        cluster: Address,
         line: u32,
         action: Box<Action>,
         deadline: Time,
     },
+    /// A procedure looks at the cluster again.
+    Roll(Box<Rolling>),
+    Restore(Box<Restoring>),
 }
 
 #[derive(Clone, Debug, Default)]

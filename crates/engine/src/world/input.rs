@@ -51,4 +51,16 @@ pub(crate) enum Timer {
     ClientPoll,
     /// A producer's application may have a record to send.
     Application,
+    RetentionCheck,
+    Mirror(MirrorTask),
+    /// A periodic backup is due.
+    Backup,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MirrorTask {
+    FlushOffsets,
+    EmitCheckpoints,
+    SyncGroups,
+    SyncSettings,
 }

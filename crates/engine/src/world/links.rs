@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::ids::{NEVER, Time};
+use crate::recovery_spec::Region;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Link {
@@ -11,11 +12,13 @@ pub(crate) struct Link {
     pub latency: Time,
     /// The scenario line that set `latency`, unless that is the usual one.
     pub delayed_by: Option<u32>,
+    /// How many packets in a million it loses, and the line that said so.
+    pub loss: Option<(u32, u32)>,
 }
 
 impl Link {
     fn intact(latency: Time) -> Self {
-        Self { cut_by: None, latency, delayed_by: None }
+        Self { cut_by: None, latency, delayed_by: None, loss: None }
     }
 }
 
@@ -23,6 +26,9 @@ impl Link {
 #[derive(Clone, Debug)]
 pub(super) struct Links {
     usual: Link,
+    between_regions: Link,
+    /// By host.
+    regions: Rc<[Region]>,
     /// By the lower host of a pair: the higher one, rising, and their link.
     changed: Rc<Vec<Vec<(usize, Link)>>>,
     /// By sender: the receivers that it may still be sending to, each with when it will have finished.
@@ -30,13 +36,19 @@ pub(super) struct Links {
 }
 
 impl Links {
-    pub fn new(latency: Time) -> Self {
-        Self { usual: Link::intact(latency), changed: Rc::default(), busy: Vec::new() }
+    pub fn new(latency: Time, between_regions: Time, regions: Rc<[Region]>) -> Self {
+        let (changed, busy) = (Rc::new(vec![Vec::new(); regions.len()]), vec![Vec::new(); regions.len()]);
+        Self { usual: Link::intact(latency), between_regions: Link::intact(between_regions), regions, changed, busy }
     }
 
-    pub fn grow_to(&mut self, hosts: usize) {
-        Rc::make_mut(&mut self.changed).resize(hosts, Vec::new());
-        self.busy.resize(hosts, Vec::new());
+    /// The region that a packet goes to, if it leaves its own.
+    pub fn crossing(&self, from: usize, to: usize) -> Option<Region> {
+        Some(self.regions[to]).filter(|&region| region != self.regions[from])
+    }
+
+    /// The link as it is before any timed line.
+    pub fn intact(&self, a: usize, b: usize) -> Link {
+        if self.crossing(a, b).is_some() { self.between_regions } else { self.usual }
     }
 
     pub fn between(&self, a: usize, b: usize) -> Link {
@@ -44,7 +56,7 @@ impl Links {
             return Link::intact(0);
         }
         let row = &self.changed[a.min(b)];
-        row.binary_search_by_key(&a.max(b), |&(host, _)| host).map_or(self.usual, |index| row[index].1)
+        row.binary_search_by_key(&a.max(b), |&(host, _)| host).map_or(self.intact(a, b), |index| row[index].1)
     }
 
     /// Changes a link, both ways. Returns whether that made a difference.
@@ -52,7 +64,9 @@ impl Links {
         let old = self.between(a, b);
         let mut new = old;
         change(&mut new);
-        if a == b || (new.cut_by.is_some(), new.latency) == (old.cut_by.is_some(), old.latency) {
+        new.delayed_by = new.delayed_by.filter(|_| new.latency > self.intact(a, b).latency);
+        let effect = |link: Link| (link.cut_by.is_some(), link.latency, link.loss.map(|loss| loss.0));
+        if a == b || effect(new) == effect(old) {
             return false;
         }
         let row = &mut Rc::make_mut(&mut self.changed)[a.min(b)];

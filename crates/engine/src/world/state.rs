@@ -7,9 +7,10 @@ use super::agenda::{Agenda, Job};
 use super::connections::Connections;
 use super::host::Host;
 use super::links::{Link, Links};
-use crate::ids::{Node, Origin, Time};
+use super::pipes::{HostPipes, Pipe};
+use crate::ids::{BrokerIx, Node, Origin, Time};
 use crate::random::{Purpose, Random};
-use crate::spec::Spec;
+use crate::spec::{Resource, Spec};
 use crate::trace::{TimerSet, Trace};
 
 #[derive(Clone, Debug)]
@@ -29,64 +30,85 @@ pub(crate) struct World {
     pub(super) links: Links,
     /// Bytes a second on each link.
     pub(super) bandwidth: u64,
+    /// By host. Empty while nothing is limited.
+    pub(super) pipes: Vec<HostPipes>,
+    /// By the region that it leads to.
+    pub(super) between_regions: [Pipe; 2],
+    pub(super) seed: u64,
     pub(super) connections: Connections,
     pub(super) messages_sent: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Resident {
-    /// By the order in which clusters were added.
-    cluster: usize,
     node: Node,
     /// The address of the node that owns its host.
     host: usize,
 }
 
 impl World {
-    pub fn new(seed: u64, latency: Time, bandwidth: u64) -> Self {
-        Self {
-            now: 0,
-            origin: Origin::Start,
-            agenda: Agenda::default(),
-            races: Random::new(seed, Node::Broker(Default::default()), Purpose::Race),
-            residents: Rc::default(),
-            hosts: Vec::new(),
-            listening: Vec::new(),
-            links: Links::new(latency),
-            bandwidth,
-            connections: Connections::default(),
-            messages_sent: 0,
-        }
-    }
-
-    /// Gives each node of one more cluster an address and a host.
-    pub fn add_cluster(&mut self, spec: &Spec) -> Addresses {
-        let residents = Rc::make_mut(&mut self.residents);
-        let cluster = residents.last().map_or(0, |last| last.cluster + 1);
-        let mut next = residents.len();
+    /// Gives each node an address and a host.
+    pub fn new(spec: &Spec) -> (Self, Addresses) {
+        let mut next = 0;
         let counts = [spec.brokers.len(), spec.voters.len(), spec.producers.len(), spec.consumers.len()];
         let addresses = Addresses(counts.map(|count| {
             next += count;
             (next - count) as u32
         }));
-        residents.extend(spec.nodes().map(|node| Resident {
-            cluster,
-            node,
-            host: addresses.of(spec.host_of(node)).index(),
-        }));
-        self.hosts.resize(next, Host::default());
-        self.listening.resize(next, false);
-        self.links.grow_to(next);
-        addresses
+        let resident = |node| Resident { node, host: addresses.of(spec.host_of(node)).index() };
+        let standby = spec.recovery.standby.as_ref();
+        let regions = spec.nodes().map(|node| spec.region_of(node)).collect();
+        let mut world = Self {
+            now: 0,
+            origin: Origin::Start,
+            agenda: Agenda::default(),
+            races: Random::new(spec.seed, Node::Broker(Default::default()), Purpose::Race),
+            residents: Rc::new(spec.nodes().map(resident).collect()),
+            hosts: vec![Host::default(); next],
+            listening: vec![false; next],
+            links: Links::new(spec.latency, standby.map_or(spec.latency, |it| it.latency), regions),
+            bandwidth: spec.bandwidth,
+            pipes: Vec::new(),
+            between_regions: [Pipe::new(standby.map(|it| it.bandwidth), None); 2],
+            seed: spec.seed,
+            connections: Connections::default(),
+            messages_sent: 0,
+        };
+        for broker in (0..spec.brokers.len()).map(|index| addresses.of(Node::Broker(BrokerIx::new(index)))) {
+            world.limit(broker, Resource::Network, Pipe::new(spec.capacity.network, None));
+            world.limit(broker, Resource::Disk, Pipe::new(spec.capacity.disk, None));
+        }
+        for backup in &spec.recovery.backups {
+            world.limit(
+                addresses.of(Node::Producer(backup.producer)),
+                Resource::Network,
+                Pipe::new(Some(backup.bandwidth), None),
+            );
+        }
+        (world, addresses)
     }
 
-    /// Who has this address, as its own cluster names it.
+    pub fn pipe(&self, address: Address, resource: Resource) -> Pipe {
+        let pipes = self.pipes.get(self.host_index(address)).copied().unwrap_or_default();
+        if resource == Resource::Disk { pipes.disk } else { pipes.outgoing }
+    }
+
+    /// Returns whether that made a difference.
+    pub fn limit(&mut self, address: Address, resource: Resource, pipe: Pipe) -> bool {
+        if self.pipe(address, resource).rate == pipe.rate {
+            return false;
+        }
+        let host = self.host_index(address);
+        self.pipes.resize(self.hosts.len(), HostPipes::default());
+        match resource {
+            Resource::Network => (self.pipes[host].outgoing, self.pipes[host].incoming) = (pipe, pipe),
+            Resource::Disk => self.pipes[host].disk = pipe,
+        }
+        true
+    }
+
     pub fn node(&self, address: Address) -> Node {
         self.residents[address.index()].node
-    }
-
-    pub fn cluster_of(&self, address: Address) -> usize {
-        self.residents[address.index()].cluster
     }
 
     /// A number that is equal for nodes that share a host.

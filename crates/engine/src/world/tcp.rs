@@ -3,10 +3,13 @@
 use super::address::{Address, Component, ConnId, Side};
 use super::agenda::Job;
 use super::input::Input;
+use super::links::Link;
+use super::pipes::{Pipe, transfer_time};
 use super::state::World;
 use crate::cause_log::Note;
-use crate::ids::{MILLISECOND, MessageId, NEVER, SECOND, Time};
-use crate::message::{Flight, Packet, Payload, Request, Response};
+use crate::ids::{MILLISECOND, MessageId, SECOND, Time};
+use crate::message::{FetchOutcome, Flight, Packet, Payload, Request, Response};
+use crate::random::mix;
 use crate::trace::Trace;
 
 /// The least that any packet takes, even within a host.
@@ -86,11 +89,11 @@ impl World {
         let last_arrival = connection.ends[side as usize].last_arrival;
         let (now, sender, receiver) = (self.now, self.host_index(from), self.host_index(to));
         let link = self.links.between(sender, receiver);
-        let dropped_by = link.cut_by.or(self.host(to).powered_off_by);
-        let leaves = record_bytes(&packet.payload).filter(|_| dropped_by.is_none()).map_or(now, |bytes| {
-            let sending = bytes.saturating_mul(SECOND as u64) / self.bandwidth.max(1);
-            self.links.occupy(sender, receiver, now, sending.min(NEVER as u64) as Time)
-        });
+        let draw =
+            |salt: u64| mix(mix(self.seed ^ mix(now as u64)) ^ (sender as u64) << 40 ^ (receiver as u64) << 20 ^ salt);
+        let lost_by = link.loss.filter(|loss| draw(id.serial.into()) % 1_000_000 < loss.0.into()).map(|loss| loss.1);
+        let dropped_by = link.cut_by.or(self.host(to).powered_off_by).or(lost_by);
+        let leaves = if dropped_by.is_none() { self.carry([from, to], link, &packet.payload, trace) } else { now };
         let arrives = last_arrival.max(leaves + link.latency.max(LOOPBACK));
         if let Some(line) = link.cut_by {
             trace.note(|| Note::Dropped { ends: [self.node(from), self.node(to)], line });
@@ -108,11 +111,50 @@ impl World {
             let resend_at = now + resend_delay(&packet.payload, socket.resends, link.latency);
             socket.resend_at = resend_at;
             socket.stalled.insert(0, packet);
+            if let Some(line) = lost_by.filter(|_| dropped_by == lost_by) {
+                trace.note(|| Note::Delayed {
+                    ends: [self.node(from), self.node(to)],
+                    line,
+                    from: now,
+                    until: resend_at,
+                });
+            }
             self.schedule(from, resend_at, Job::Resend { conn: id, from: side }, trace);
         } else {
             socket.last_arrival = arrives;
             self.agenda.push(arrives, Job::Arrival { conn: id, to: side.other(), packet });
         }
+    }
+
+    /// Returns when the records in a packet are through the link and all else that they share with other traffic.
+    fn carry(&mut self, [from, to]: [Address; 2], link: Link, payload: &Payload, trace: &mut Trace) -> Time {
+        let (now, (bytes, old_bytes)) = (self.now, record_bytes(payload));
+        if bytes == 0 {
+            return now;
+        }
+        let (sender, receiver, ends) = (self.host_index(from), self.host_index(to), [self.node(from), self.node(to)]);
+        let rate = link.loss.map_or(self.bandwidth, |loss| self.bandwidth.min(rate_under_loss(loss.0, link.latency)));
+        let mut done = self.links.occupy(sender, receiver, now, transfer_time(bytes, rate));
+        let mut slowed_by = link.loss.filter(|_| rate < self.bandwidth).map(|loss| loss.1);
+        let mut pass = |pipe: &mut Pipe, bytes| {
+            let through = pipe.pass(now, bytes);
+            if through > done {
+                (done, slowed_by) = (through, pipe.line);
+            }
+        };
+        if let Some(region) = self.links.crossing(sender, receiver) {
+            pass(&mut self.between_regions[region as usize], bytes);
+        }
+        if !self.pipes.is_empty() {
+            pass(&mut self.pipes[sender].outgoing, bytes);
+            pass(&mut self.pipes[receiver].incoming, bytes);
+            pass(&mut self.pipes[receiver].disk, bytes);
+            if old_bytes > 0 {
+                pass(&mut self.pipes[sender].disk, old_bytes);
+            }
+        }
+        slowed_by.into_iter().for_each(|line| trace.note(|| Note::Delayed { ends, line, from: now, until: done }));
+        done
     }
 
     pub fn resend(&mut self, id: ConnId, side: Side, trace: &mut Trace) {
@@ -127,9 +169,9 @@ impl World {
         }
         let first = socket.stalled.remove(0);
         self.launch(id, side, first, trace);
-        // If that got through, so does all that waited behind it.
+        // If that got through, all that waited behind it follows.
         if let Some(socket) = self.connections.socket(id, side).filter(|socket| socket.resend_at == now) {
-            std::mem::take(&mut socket.stalled).into_iter().for_each(|packet| self.launch(id, side, packet, trace));
+            std::mem::take(&mut socket.stalled).into_iter().for_each(|packet| self.transmit(id, side, packet, trace));
         }
     }
 
@@ -183,14 +225,23 @@ fn resend_delay(payload: &Payload, resends: u32, latency: Time) -> Time {
     }
 }
 
-/// Only records are large enough to take time on a link.
-fn record_bytes(payload: &Payload) -> Option<u64> {
-    let bytes: u64 = match payload {
-        Payload::Request(Request::Produce(request)) => request.batches.iter().map(|(_, b)| u64::from(b.bytes)).sum(),
-        Payload::Response(Response::Fetch(results)) => {
-            results.iter().flat_map(|result| result.outcome.batches()).map(|stored| u64::from(stored.batch.bytes)).sum()
+/// The most bytes a second that TCP keeps up when it loses this many packets in a million: the Mathis bound, of about
+/// 1.22 segments a round trip over the root of the share that is lost.
+fn rate_under_loss(per_million: u32, latency: Time) -> u64 {
+    const SEGMENT: u64 = 1448;
+    SEGMENT * 1220 * SECOND as u64 / u64::from(per_million.isqrt().max(1)) / (2 * latency.max(LOOPBACK)) as u64
+}
+
+/// Only records are large enough to take time on a link. Returns their bytes, and how many of those are old ones.
+fn record_bytes(payload: &Payload) -> (u64, u64) {
+    match payload {
+        Payload::Request(Request::Produce(request)) => {
+            (request.batches.iter().map(|(_, it)| u64::from(it.bytes)).sum(), 0)
         }
-        _ => 0,
-    };
-    (bytes > 0).then_some(bytes)
+        Payload::Response(Response::Fetch(results)) => results.iter().fold((0, 0), |(all, old), result| {
+            let bytes = result.outcome.bytes();
+            (all + bytes, old + if matches!(result.outcome, FetchOutcome::OldBytes(_)) { bytes } else { 0 })
+        }),
+        _ => (0, 0),
+    }
 }

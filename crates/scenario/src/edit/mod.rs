@@ -78,8 +78,9 @@ pub fn clear_script(text: &str) -> String {
 
 /// Adds a header line after the last one of its kind, or else where that kind usually stands.
 pub fn add_header(text: &str, line: &str) -> String {
-    const ORDER: &str = "isrlab title clock kafka duration seed latency bandwidth startup writeback brokers broker down \
-                         controllers controller set topic partition producer consumer assume try";
+    const ORDER: &str = "isrlab title clock kafka duration seed latency bandwidth capacity startup writeback brokers broker down \
+                         controllers controller set topic partition standby mirror producer consumer \
+                         backup assume try";
     let rank = |keyword: &str| ORDER.split(' ').position(|known| is(keyword, known));
     let wanted = lines(line).next().and_then(|line| rank(line.keyword)).unwrap_or(usize::MAX);
     let mut patch = Patch::new(text);

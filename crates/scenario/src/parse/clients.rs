@@ -1,6 +1,8 @@
 //! `producer` and `consumer` lines, validated as the Java clients validate their settings.
 
-use isrlab_engine::{ClientConfig, ConsumerConfig, ConsumerSpec, ProducerConfig, ProducerSpec, Rate, TopicIx};
+use isrlab_engine::{
+    ClientConfig, ConsumerConfig, ConsumerSpec, ProducerConfig, ProducerIx, ProducerSpec, Rate, TopicIx, TopicKind,
+};
 
 use super::{Pairs, Parser};
 use crate::diagnostic::{Parsed, Problem, quote};
@@ -28,7 +30,7 @@ pub(super) fn producer<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parse
     let spec =
         ProducerSpec { name: name.into(), topic: topic.unwrap_or_default(), partition: None, rate: steady, config };
     parser.spec.producers.push(spec);
-    parser.spec.producers[index].rate = rate.map_or(Ok(steady), values::rate)?;
+    parser.spec.producers[index].rate = rate.map_or(Ok(steady), |word| parser.rate_of(ProducerIx::new(index), word))?;
     if let (Some(number), Some(topic)) = (number, topic.filter(|topic| !parser.broken_topics.contains(&topic.index())))
     {
         let last = parser.spec.partitions[parser.spec.topics[topic.index()].partitions.end as usize - 1].number;
@@ -77,7 +79,15 @@ pub(super) fn consumer<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parse
         }
     }
     settle_reconnect_backoff(&pairs, &mut config.client);
-    parser.spec.consumers.push(ConsumerSpec { name: name.into(), topic, config });
+    if let Some(group) = pairs.get("group.id") {
+        parser.first_group.get_or_insert(group);
+        if parser.spec.consumers.iter().any(|other| (other.topic, &other.config.group_id) == (topic, &config.group_id))
+        {
+            let warning = "rebalances are not modelled: each consumer of this group reads every partition, and keeps its own offsets";
+            parser.warnings.push(Problem::new(group, warning));
+        }
+    }
+    parser.spec.consumers.push(ConsumerSpec { name: name.into(), topic, config, offsets_partition: None });
     Ok(())
 }
 
@@ -97,7 +107,7 @@ fn assign<'a>(parser: &mut Parser<'a>, scope: Scope, fields: Fields<'_>, key: &'
     }
 }
 
-fn new_name<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
+pub(super) fn new_name<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
     let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte) || byte >= 0x80);
     if !is_legal || name.len() > 249 || name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(Problem::expected(name, "a name for the client: letters, digits, `.`, `_` and `-`, not a number"));
@@ -116,14 +126,32 @@ fn new_name<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a, &'a str> {
     Ok(name)
 }
 
-fn topic<'a>(parser: &mut Parser<'a>, client: &'a str, pairs: &mut Pairs<'a>) -> Option<TopicIx> {
-    let topic = match (pairs.take("topic"), parser.spec.topics.len()) {
-        (Some(name), _) => parser.topic(name),
-        (None, 1) => Ok(TopicIx(0)),
-        // The topic's line is faulty, and has been reported.
-        (None, 0) if !parser.errors.is_empty() => return None,
-        (None, 0) => Err(Problem::new(client, "expected a `topic` line for this client to use")),
-        (None, _) => Err(Problem::new(client, "expected `topic=NAME` on this line, as there are several topics")),
-    };
+pub(super) fn topic<'a>(parser: &mut Parser<'a>, client: &'a str, pairs: &mut Pairs<'a>) -> Option<TopicIx> {
+    let topic =
+        match (pairs.take("topic"), parser.spec.topics.partition_point(|topic| topic.kind == TopicKind::Declared)) {
+            (Some(name), _) => parser.topic(name),
+            (None, 1) => Ok(TopicIx(0)),
+            // The topic's line is faulty, and has been reported.
+            (None, 0) if !parser.errors.is_empty() => return None,
+            (None, 0) => Err(Problem::new(client, "expected a `topic` line for this client to use")),
+            (None, _) => Err(Problem::new(client, "expected `topic=NAME` on this line, as there are several topics")),
+        };
     topic.map_err(|problem| parser.fail(problem)).ok()
+}
+
+impl<'a> Parser<'a> {
+    /// Records a second, or bytes a second in records of the producer's size.
+    pub fn rate_of(&mut self, producer: ProducerIx, word: &'a str) -> Parsed<'a, Rate> {
+        if crate::parse_rate(word).is_some() || values::bandwidth(word).is_err() {
+            return values::rate(word);
+        }
+        let rate = Rate(
+            (self.bandwidth(word)? * 1_000_000).div_ceil(self.spec.producers[producer.index()].config.record_size),
+        );
+        if rate > limits::RATE {
+            Err(limits::exceeded(word, "rate", &format!("{} records", names::rate(limits::RATE))))
+        } else {
+            Ok(rate)
+        }
+    }
 }

@@ -10,6 +10,10 @@ use crate::syntax::{Line, Words};
 use crate::text::{after, is, items};
 use crate::{limits, names, values};
 
+/// A broker's other ways to give `retention.ms`, the stronger first.
+const RETENTION_UNITS: [(&str, Time); 2] =
+    [("log.retention.minutes", 60 * SECOND), ("log.retention.hours", 3_600 * SECOND)];
+
 /// The `set` lines, and those of their settings that only the parser needs.
 pub(super) struct Draft<'a> {
     pub given: Pairs<'a>,
@@ -47,6 +51,10 @@ fn set_one<'a>(parser: &mut Parser<'a>, key: &'a str, value: &'a str) -> Parsed<
         draft.replication_factor = values::whole(value, 1, INT)?;
     } else if is(key, "replica.socket.timeout.ms") {
         draft.socket_timeout = fields::span_in(value, MILLISECOND, 0, INT)?;
+    } else if RETENTION_UNITS.iter().any(|unit| is(key, unit.0))
+        && (value == "-1" || values::whole(value, 0, INT).is_ok())
+    {
+        // Which of the three counts is known once every line is read.
     } else if !fields::assign(fields::of_cluster(config), key, value)? {
         if !Scope::Cluster.ignores(key) && !Scope::Topic.ignores(key) {
             return Err(Scope::Cluster.refuse(key));
@@ -58,6 +66,11 @@ fn set_one<'a>(parser: &mut Parser<'a>, key: &'a str, value: &'a str) -> Parsed<
 
 /// What a broker checks between its settings as it starts.
 pub(super) fn validate(parser: &mut Parser<'_>) {
+    let given = &parser.cluster.given;
+    let retention = RETENTION_UNITS.iter().find_map(|&(key, unit)| fields::retention(given.get(key)?, unit).ok());
+    if let Some(span) = retention.filter(|_| given.get("retention.ms").is_none()) {
+        parser.spec.cluster.topic_defaults.retention_time = span;
+    }
     let config = parser.spec.cluster.clone();
     let wait = config.replica_fetch_wait_max;
     for (key, bound) in [
@@ -103,7 +116,7 @@ pub(super) fn broker<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<
 }
 
 /// Brokers are kept in the order of their ids, so a list sorted by index is sorted by id.
-fn declare<'a>(parser: &mut Parser<'a>, word: &'a str) -> Parsed<'a, usize> {
+pub(super) fn declare<'a>(parser: &mut Parser<'a>, word: &'a str) -> Parsed<'a, usize> {
     let id = values::whole(word, 0, INT).map_err(|_| Problem::expected(word, "a broker id, from 0 to 2147483647"))?;
     let brokers = &mut parser.spec.brokers;
     let index =

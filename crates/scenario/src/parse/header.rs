@@ -98,8 +98,17 @@ pub(super) fn span<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()
 }
 
 pub(super) fn bandwidth<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> {
-    let (bytes, warning) = values::bandwidth(line.words.only()?)?;
-    parser.spec.bandwidth = bytes;
-    parser.warnings.extend(warning);
+    parser.spec.bandwidth = parser.bandwidth(line.words.only()?)?;
     Ok(())
+}
+
+pub(super) fn capacity<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> {
+    line.words
+        .clone()
+        .next()
+        .ok_or_else(|| Problem::expected(&line.words.0[..0], "network=125MB/s, disk=200MB/s or both"))?;
+    let mut pairs = parser.pairs(line.words);
+    parser.spec.capacity.network = pairs.take("network").map_or(Ok(None), |word| parser.bandwidth_or_off(word))?;
+    parser.spec.capacity.disk = pairs.take("disk").map_or(Ok(None), |word| parser.bandwidth_or_off(word))?;
+    pairs.end(&["network", "disk"])
 }

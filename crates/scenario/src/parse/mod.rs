@@ -5,8 +5,12 @@
 mod clients;
 mod cluster;
 mod expect;
+mod groups;
 mod header;
 mod notes;
+mod operations;
+mod recovery;
+mod repeats;
 mod resolve;
 mod timed;
 mod topics;
@@ -18,7 +22,7 @@ use isrlab_engine::{ClusterConfig, MILLISECOND, SECOND, Spec, Time, Version};
 
 use crate::diagnostic::{Diagnostic, Parsed, Problem, locate};
 use crate::settings::canonical;
-use crate::settings::fields::{is_size_limit, size_in_bytes};
+use crate::settings::fields::{check_once_ignored, was_once_ignored};
 use crate::sort::sorted_by;
 use crate::syntax::{Line, Words, lines, not_among, pair};
 use crate::text::is;
@@ -33,7 +37,7 @@ pub(crate) const AFTERMATH: Time = 60 * SECOND;
 type Reader = for<'a> fn(&mut Parser<'a>, Line<'a>) -> Parsed<'a, ()>;
 
 /// Each keyword, whether it may stand on several lines, and its reader, in the order in which they are read.
-const READERS: [(&str, bool, Reader); 25] = [
+const READERS: [(&str, bool, Reader); 29] = [
     ("isrlab", false, header::format),
     ("title", false, header::title),
     ("clock", false, header::clock),
@@ -44,6 +48,7 @@ const READERS: [(&str, bool, Reader); 25] = [
     ("startup", false, header::span),
     ("writeback", false, header::span),
     ("bandwidth", false, header::bandwidth),
+    ("capacity", false, header::capacity),
     ("set", true, cluster::set),
     ("brokers", false, cluster::brokers),
     ("broker", true, cluster::broker),
@@ -52,8 +57,11 @@ const READERS: [(&str, bool, Reader); 25] = [
     ("controller", true, cluster::controller),
     ("topic", true, topics::topic),
     ("partition", true, topics::partition),
+    ("standby", false, recovery::standby),
+    ("mirror", true, recovery::mirror),
     ("producer", true, clients::producer),
     ("consumer", true, clients::consumer),
+    ("backup", true, recovery::backup),
     ("draw", false, header::draw),
     ("narrate", false, header::narrate),
     ("try", false, notes::experiment),
@@ -81,11 +89,18 @@ pub(crate) fn parse_run(text: &str) -> Result<Scenario, Vec<Diagnostic>> {
                 parser.note(outcome);
             }
         }
+        let mut outcome = Ok(());
         match keyword {
             "set" => cluster::validate(&mut parser),
             "broker" => cluster::settle_brokers(&mut parser),
+            "mirror" => outcome = recovery::add_copies(&mut parser),
+            // A client's topic may be faulty, and is then no topic at all.
+            "consumer" | "backup" if parser.spec.topics.is_empty() => {}
+            "consumer" => recovery::add_standby_clients(&mut parser),
+            "backup" => outcome = groups::place_groups(&mut parser),
             _ => {}
         }
+        parser.note(outcome);
     }
     parser.finish(text)
 }
@@ -109,6 +124,8 @@ pub(crate) fn blank_spec() -> Spec {
         duration: AFTERMATH,
         latency: MILLISECOND,
         bandwidth: 100_000_000,
+        capacity: Default::default(),
+        recovery: Default::default(),
         startup: 1_500 * MILLISECOND,
         writeback: 30 * SECOND,
         cluster: ClusterConfig::defaults(Version::default()),
@@ -147,6 +164,10 @@ struct Parser<'a> {
     /// Topics whose partitions could not be read; any partition number passes for these.
     broken_topics: Vec<usize>,
     clients: Vec<&'a str>,
+    mirrors: Vec<recovery::MirrorDraft<'a>>,
+    /// Where to place an error about what the standby, or a `group.id`, brings with it.
+    standby_line: &'a str,
+    first_group: Option<&'a str>,
     /// Running totals, held against their limits.
     replicas: u64,
     targets: u64,
@@ -174,6 +195,9 @@ impl<'a> Parser<'a> {
             topics: BTreeMap::new(),
             broken_topics: Vec::new(),
             clients: Vec::new(),
+            mirrors: Vec::new(),
+            standby_line: "",
+            first_group: None,
             replicas: 0,
             targets: 0,
         }
@@ -203,12 +227,15 @@ impl<'a> Parser<'a> {
                 Ok(_) if pairs.0.len() >= limits::SETTINGS => {
                     return self.fail(limits::exceeded(word, "settings", &limits::SETTINGS.to_string()));
                 }
-                Ok((key, value)) if is_size_limit(key) && size_in_bytes(value).is_err() => {
-                    let size = "a size such as 2000000 or 2MB (any other value is not modelled, and has no effect)";
-                    self.warnings.push(Problem::expected(value, size));
+                Ok((key, value)) if was_once_ignored(key) && check_once_ignored(key, value).is_err() => {
+                    let problem = check_once_ignored(key, value).err();
+                    let ignored = |it: Problem<'a>| {
+                        Problem::new(it.at, it.message + "; any other value is not modelled, and has no effect")
+                    };
+                    self.warnings.extend(problem.map(ignored));
                 }
-                Ok((key, _)) if pairs.get(canonical(key)).is_some() => match is_size_limit(key) {
-                    true => self.warnings.push(Problem::new(key, "this limit is given twice; the first applies")),
+                Ok((key, _)) if pairs.get(canonical(key)).is_some() => match was_once_ignored(key) {
+                    true => self.warnings.push(Problem::new(key, "this setting is given twice; the first applies")),
                     false => self.fail(Problem::twice(key)),
                 },
                 Ok(pair) => pairs.0.push(pair),

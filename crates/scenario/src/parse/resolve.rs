@@ -1,10 +1,11 @@
 //! From the names in a line to the engine's indexes.
 
-use isrlab_engine::{BrokerIx, Brokers, ConsumerIx, Node, PartitionIx, ProducerIx, Target, TopicIx, VoterIx};
+use isrlab_engine::{BrokerIx, Brokers, ConsumerIx, Node, PartitionIx, ProducerIx, Region, Target, TopicIx, VoterIx};
 
 use super::Parser;
 use crate::diagnostic::{Parsed, Problem};
 use crate::limits;
+use crate::syntax::choose;
 use crate::text::{after, is, items};
 
 pub(super) const AMONG_NUMBERS: &str = "one of the topic's `partition.numbers`";
@@ -12,9 +13,9 @@ pub(super) const AMONG_NUMBERS: &str = "one of the topic's `partition.numbers`";
 /// Where a list of targets stands, which decides whom it may name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operand {
-    /// A verb such as `kill` takes brokers and voters.
-    Processes,
-    /// The first end of a link may also be a client.
+    /// A verb such as `slow` takes no client.
+    Brokers,
+    /// What a verb such as `kill` takes, and the first end of a link: any node.
     FirstEnd,
     /// The second end of a link may also be `*`.
     SecondEnd,
@@ -62,18 +63,20 @@ impl<'a> Parser<'a> {
 
     pub fn producer(&self, name: &'a str) -> Parsed<'a, ProducerIx> {
         match self.client(name) {
-            Some(Node::Producer(producer)) => Ok(producer),
+            Some(node @ Node::Producer(producer)) if !self.spec.recovery.is_relay(node) => Ok(producer),
             _ => Err(undeclared(
                 name,
                 "producer",
-                &self.client_names().take(self.spec.producers.len()).collect::<Vec<_>>(),
+                &self.client_names().filter(|it| matches!(self.client(it), Some(node @ Node::Producer(_)) if !self.spec.recovery.is_relay(node))).collect::<Vec<_>>(),
             )),
         }
     }
 
     pub fn topic(&self, name: &'a str) -> Parsed<'a, TopicIx> {
         let names = || self.spec.topics.iter().map(|topic| topic.name.as_str()).collect::<Vec<_>>();
-        self.topics.get(name).map(|&index| TopicIx::new(index)).ok_or_else(|| undeclared(name, "topic", &names()))
+        let implied = || self.spec.topics.iter().skip(self.topics.len()).position(|topic| topic.name == name);
+        let index = self.topics.get(name).copied().or_else(|| Some(self.topics.len() + implied()?));
+        index.map(TopicIx::new).ok_or_else(|| undeclared(name, "topic", &names()))
     }
 
     /// Reads a partition's name, such as `orders-0`.
@@ -130,11 +133,16 @@ impl<'a> Parser<'a> {
     fn target(&self, word: &'a str, operand: Operand) -> Parsed<'a, Vec<Target>> {
         let one = match self.client(word) {
             _ if is(word, "controllers") => {
-                return Ok((0..self.spec.voters.len()).map(|v| Target::Node(Node::Voter(VoterIx::new(v)))).collect());
+                return Ok(self
+                    .spec
+                    .voters_in(Region::Primary)
+                    .map(|v| Target::Node(Node::Voter(VoterIx::new(v))))
+                    .collect());
             }
             _ if is(word, "controller") => Target::ActiveController,
+            _ if after(word, "region:").is_some() => return self.region(&word["region:".len()..]),
             _ if word.bytes().all(|byte| byte.is_ascii_digit()) => Target::Node(Node::Broker(self.broker(word)?)),
-            Some(client) if operand != Operand::Processes => Target::Node(client),
+            Some(client) if operand != Operand::Brokers => Target::Node(client),
             Some(_) => return Err(Problem::expected(word, "a broker or a voter, not a client")),
             None => match (self.voter(word), after(word, "rack:"), after(word, "leader:")) {
                 (Some(voter), ..) => Target::Node(Node::Voter(voter)),
@@ -144,6 +152,17 @@ impl<'a> Parser<'a> {
             },
         };
         Ok(vec![one])
+    }
+
+    /// A cluster's brokers and voters, and on the standby the mirrors that run beside it.
+    fn region(&self, name: &'a str) -> Parsed<'a, Vec<Target>> {
+        let regions = [("primary", Region::Primary), ("standby", Region::Standby)];
+        let (spec, region) =
+            (&self.spec, choose(name, &regions[..1 + usize::from(self.spec.recovery.standby.is_some())])?);
+        let is_mirror = |node| spec.recovery.mirrors.iter().any(|it| Node::Producer(it.producer) == node);
+        let is_part =
+            |&node: &Node| (spec.topic_of_client(node).is_none() || is_mirror(node)) && spec.host_of(node) == node;
+        Ok(spec.nodes().filter(is_part).filter(|&node| spec.region_of(node) == region).map(Target::Node).collect())
     }
 
     /// The brokers in a rack, and the voters there that have a host of their own.
@@ -164,14 +183,14 @@ impl<'a> Parser<'a> {
 
     fn not_a_target(&self, word: &'a str, operand: Operand) -> Problem<'a> {
         let clients = match operand {
-            Operand::Processes => "",
+            Operand::Brokers => "",
             Operand::FirstEnd => ", a client",
             Operand::SecondEnd => ", a client, `*` alone",
         };
         let voters = self.spec.voters.len();
         let what =
             format!("a broker id, rack:NAME, leader:PARTITION{clients}, a voter (c1 to c{voters}) or controller");
-        let clients = self.client_names().filter(|_| operand != Operand::Processes);
+        let clients = self.client_names().filter(|_| operand != Operand::Brokers);
         Problem::unknown(word, &what, &mut ["controller", "controllers"].into_iter().chain(clients))
     }
 }

@@ -3,7 +3,7 @@
 use isrlab_engine::{Action, ElectionKind, Rate, Step, Time};
 
 use super::resolve::Operand;
-use super::{Parser, expect, notes};
+use super::{Parser, expect, notes, operations, repeats};
 use crate::diagnostic::{Parsed, Problem, quote};
 use crate::names::{self, PROCESS_VERBS};
 use crate::settings::fields::{self, INT};
@@ -13,7 +13,8 @@ use crate::text::is;
 use crate::{Detail, limits, values};
 
 pub(super) fn verbs() -> impl Iterator<Item = &'static str> {
-    let others = "cut heal delay slow set elect send rate delete-records say ask because highlight draw expect";
+    let others = "cut heal delay loss slow slow-leader limit set elect send rate delete-records reassign throttle drain \
+                  replace fill rolling-restart delete-topic create-topic corrupt failover failback restore say ask because highlight draw expect";
     PROCESS_VERBS.iter().map(|verb| verb.0).chain(others.split(' '))
 }
 
@@ -40,7 +41,7 @@ pub(super) fn at<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> 
         "expect" => return expect::expect(parser, at, line.number, words),
         "set" => return set(parser, at, line.number, words),
         "heal" if words.clone().next().is_none() => Action::HealAll,
-        verb @ ("cut" | "heal" | "delay") => {
+        verb @ ("cut" | "heal" | "delay" | "loss") => {
             let a = parser.targets(words.word(), Operand::FirstEnd)?;
             let b = match words.word() {
                 empty @ "" => return Err(Problem::expected(empty, "the other side of the link, or `*` for everyone")),
@@ -49,10 +50,31 @@ pub(super) fn at<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> 
             match verb {
                 "cut" => Action::Cut(a, b),
                 "heal" => Action::Heal(a, b),
+                "loss" => Action::Loss(a, b, share(words.word())?),
                 _ => Action::Delay(a, b, values::time(words.word())?),
             }
         }
-        "slow" => Action::Slow(parser.targets(words.word(), Operand::Processes)?, disk_rate(words.word())?),
+        "slow" => Action::Slow(parser.targets(words.word(), Operand::Brokers)?, disk_rate(words.word())?),
+        "slow-leader" => {
+            let (brokers, delay) = (parser.targets(words.word(), Operand::Brokers)?, words.word());
+            Action::SlowLeader(
+                brokers,
+                if is(delay, "off") { None } else { Some(values::time(delay)?).filter(|&it| it > 0) },
+            )
+        }
+        "limit" => {
+            let actions = operations::limit(parser, &mut words)?;
+            return repeats::add(parser, at, line.number, &actions, words);
+        }
+        "reassign" => operations::reassign(parser, &mut words)?,
+        "throttle" => Action::Throttle(parser.bandwidth_or_off(words.word())?),
+        verb @ ("drain" | "replace" | "fill") => operations::relocate(parser, verb, &mut words)?,
+        "rolling-restart" => operations::rolling_restart(parser, &mut words)?,
+        "delete-topic" => Action::DeleteTopic(parser.topic(words.word())?),
+        "create-topic" => Action::CreateTopic(parser.topic(words.word())?),
+        "corrupt" => Action::Corrupt(parser.producer(words.word())?, values::time(words.word())?),
+        "failover" | "failback" => operations::failover(parser, word, &mut words)?,
+        "restore" => operations::restore(parser, &mut words)?,
         "elect" => {
             let kinds = [("preferred", ElectionKind::Preferred), ("unclean", ElectionKind::Unclean)];
             Action::Elect(choose(words.word(), &kinds)?, parser.partition(words.word())?)
@@ -61,16 +83,25 @@ pub(super) fn at<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> 
             let producer = parser.producer(words.word())?;
             Action::Send(producer, values::count(words.word(), 0, "records", limits::RECORDS)? as u32)
         }
-        "rate" => Action::Rate(parser.producer(words.word())?, values::rate(words.word())?),
+        "rate" => {
+            let producer = parser.producer(words.word())?;
+            Action::Rate(producer, parser.rate_of(producer, words.word())?)
+        }
         "delete-records" => Action::DeleteRecords(parser.partition(words.word())?),
         verb => match PROCESS_VERBS.iter().find(|known| known.0 == verb) {
-            Some(known) => Action::Process(known.1, parser.targets(words.word(), Operand::Processes)?),
+            Some(known) => Action::Process(known.1, parser.targets(words.word(), Operand::FirstEnd)?),
             None => return Err(not_among(word, &verbs().collect::<Vec<_>>())),
         },
     };
-    words.end()?;
-    parser.spec.steps.push(Step { at, line: line.number, action });
-    Ok(())
+    repeats::add(parser, at, line.number, &[action], words)
+}
+
+/// `5%` or `off`, in millionths.
+fn share(word: &str) -> Parsed<'_, u32> {
+    let share =
+        if is(word, "off") { Some(0) } else { word.strip_suffix('%').and_then(|it| values::scaled(it, 10_000)) };
+    let share = share.filter(|&share| share <= 1_000_000).map(|share| share as u32);
+    share.ok_or_else(|| Problem::expected(word, "a share of the packets, from 0.0001% to 100%, or `off`"))
 }
 
 fn disk_rate(word: &str) -> Parsed<'_, Option<Rate>> {
@@ -95,9 +126,16 @@ fn set<'a>(parser: &mut Parser<'a>, at: Time, line: u32, words: Words<'a>) -> Pa
             None if topic.is_none() && is(key, "num.replica.fetchers") => {
                 Action::SetReplicaFetchers(values::whole(value, 1, INT)? as u32)
             }
+            None if fields::was_once_ignored(key) && (scope.knows(key) || Scope::Topic.knows(key)) => {
+                parser
+                    .warnings
+                    .push(Problem::new(key, format!("{} cannot change during a run; this has no effect", quote(key))));
+                continue;
+            }
             None if Scope::ALL.iter().any(|scope| scope.models(key)) => {
                 let dynamic = "min.insync.replicas, unclean.leader.election.enable, flush.messages, flush.ms, \
-                               max.message.bytes, or the cluster's num.replica.fetchers";
+                               max.message.bytes, retention.ms, retention.bytes, segment.bytes, segment.ms, or the \
+                               cluster's num.replica.fetchers";
                 return Err(Problem::new(
                     key,
                     format!("{} is static; expected a dynamic setting: {dynamic}", quote(key)),

@@ -1,6 +1,6 @@
 //! `topic` lines, and the `partition` lines that start a run from a degraded state.
 
-use isrlab_engine::{BrokerIx, Brokers, InitialState, PartitionSpec, TopicIx, TopicSpec, place};
+use isrlab_engine::{BrokerIx, Brokers, InitialState, PartitionSpec, Region, TopicIx, TopicKind, TopicSpec, place};
 
 use super::{Pairs, Parser};
 use crate::diagnostic::{Parsed, Problem};
@@ -40,6 +40,15 @@ pub(super) fn topic<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'
     let partition = |(replicas, number)| PartitionSpec { topic, number, replicas, initial: None };
     parser.spec.partitions.extend(lists.into_iter().zip(numbers).map(partition));
 
+    let size = pairs.take("size").filter(|&word| word != "0").map_or(Ok(0), |word| {
+        values::bytes(word)
+            .filter(|&size| size <= limits::SIZE)
+            .ok_or_else(|| Problem::expected(word, "a size such as 800GB, of at most 1000TB"))
+    });
+    let size = size.unwrap_or_else(|problem| {
+        parser.fail(problem);
+        0
+    });
     let (mut overrides, mut unmodelled) = (Vec::new(), Vec::new());
     for (key, value) in pairs.0 {
         match fields::of_topic(key, value) {
@@ -53,8 +62,30 @@ pub(super) fn topic<'a>(parser: &mut Parser<'a>, mut line: Line<'a>) -> Parsed<'
         }
     }
     let partitions = first..parser.spec.partitions.len() as u32;
-    parser.spec.topics.push(TopicSpec { name: name.into(), partitions, overrides });
+    parser.spec.topics.push(TopicSpec { name: name.into(), partitions, overrides, size, kind: TopicKind::Declared });
     parser.unmodelled.push(unmodelled);
+    Ok(())
+}
+
+/// Adds a topic that no line declares, with these partition numbers, placed on the region's brokers.
+pub(super) fn add_implied<'a>(
+    parser: &mut Parser<'a>,
+    at: &'a str,
+    topic: TopicSpec,
+    (region, factor): (Region, usize),
+    numbers: Vec<u32>,
+) -> Parsed<'a, ()> {
+    let (brokers, count) = (parser.spec.brokers_in(region), numbers.len() as u64);
+    reserve(parser, at, count, count * factor.min(brokers.len()) as u64)?;
+    let (spec, first) = (&mut parser.spec, brokers.start);
+    let (index, start) = (TopicIx::new(spec.topics.len()), spec.partitions.len() as u32);
+    for number in numbers {
+        let placed = place(&spec.brokers[brokers.clone()], 1, factor, number as usize).remove(0);
+        let placed = placed.iter().map(|broker| BrokerIx::new(first + broker.index())).collect();
+        spec.partitions.push(PartitionSpec { topic: index, number, replicas: placed, initial: None });
+    }
+    spec.topics.push(TopicSpec { partitions: start..spec.partitions.len() as u32, ..topic });
+    parser.unmodelled.push(Vec::new());
     Ok(())
 }
 

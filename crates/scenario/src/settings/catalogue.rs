@@ -26,7 +26,8 @@ pub enum ValueKind {
 }
 
 /// Keys of the language that Kafka does not have.
-const LANGUAGE_ONLY: [&str; 9] = [
+const LANGUAGE_ONLY: [&str; 10] = [
+    "size",
     "replicas",
     "partitions",
     "partition.numbers",
@@ -53,8 +54,10 @@ const NOT_MODELLED: [&str; 7] = [
 pub fn replication_settings() -> Vec<KafkaSetting> {
     let modelled = [Scope::Cluster, Scope::Topic, Scope::Producer].into_iter().flat_map(Scope::modelled);
     let mut names: Vec<&str> = modelled.chain(BROKER_NAMES.map(|names| names.0)).chain(NOT_MODELLED).collect();
-    // The size limits bear on records, whose size a cluster's files do not give.
-    names.retain(|name| !LANGUAGE_ONLY.contains(name) && !fields::is_size_limit(name));
+    // Size limits, retention and groups bear on records, of which a cluster's files say nothing.
+    names.retain(|name| {
+        !LANGUAGE_ONLY.contains(name) && (NOT_MODELLED.contains(name) || !fields::was_once_ignored(name))
+    });
     names.sort_unstable();
     names.dedup();
     let setting = |name| KafkaSetting {

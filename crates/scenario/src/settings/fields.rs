@@ -1,13 +1,13 @@
 //! The modelled settings: each one's name, range and place in the engine's configuration.
 
 use isrlab_engine::{
-    Acks, ClientConfig, ClusterConfig, ConsumerConfig, MILLISECOND, NEVER, OffsetReset, OnError, ProducerConfig,
-    SECOND, Time, TopicSetting,
+    Acks, ClientConfig, ClusterConfig, ConsumerConfig, MILLISECOND, MirrorConfig, NEVER, OffsetReset, OnError,
+    ProducerConfig, SECOND, Time, TopicSetting, Version,
 };
 
 use crate::diagnostic::{Parsed, Problem};
 use crate::syntax::choose;
-use crate::text::is;
+use crate::text::{is, is_blank};
 use crate::values::{self, parse_time, whole};
 use crate::{limits, names};
 
@@ -15,11 +15,24 @@ use crate::{limits, names};
 pub(crate) const INT: u64 = i32::MAX as u64;
 pub(crate) const LONG: u64 = i64::MAX as u64;
 
-pub(super) const TOPIC_KEYS: [&str; 5] =
-    ["min.insync.replicas", "unclean.leader.election.enable", "flush.messages", "max.message.bytes", "flush.ms"];
+pub(super) const TOPIC_KEYS: [&str; 9] = [
+    "min.insync.replicas",
+    "unclean.leader.election.enable",
+    "flush.messages",
+    "max.message.bytes",
+    "flush.ms",
+    "retention.ms",
+    "retention.bytes",
+    "segment.bytes",
+    "segment.ms",
+];
 
 /// The topic settings whose default has another name on a broker: that name, and the topic's.
-pub(super) const BROKER_NAMES: [(&str, &str); 3] = [
+pub(super) const BROKER_NAMES: [(&str, &str); 7] = [
+    ("log.retention.ms", "retention.ms"),
+    ("log.retention.bytes", "retention.bytes"),
+    ("log.segment.bytes", "segment.bytes"),
+    ("log.roll.ms", "segment.ms"),
     ("log.flush.interval.messages", "flush.messages"),
     ("log.flush.interval.ms", "flush.ms"),
     ("message.max.bytes", "max.message.bytes"),
@@ -50,6 +63,7 @@ pub(crate) enum Field<'c> {
     Acks(&'c mut Acks),
     OnError(&'c mut OnError),
     Reset(&'c mut OffsetReset),
+    Name(&'c mut Option<String>),
 }
 
 impl Field<'_> {
@@ -71,6 +85,7 @@ impl Field<'_> {
             Self::Acks(acks) => **acks = choose(value, &ACKS)?,
             Self::OnError(policy) => **policy = choose(value, &ON_ERROR)?,
             Self::Reset(policy) => **policy = choose(value, &RESET)?,
+            Self::Name(name) => **name = Some(value.replace(is_blank, "")),
         }
         Ok(())
     }
@@ -89,6 +104,7 @@ impl Field<'_> {
             Self::Acks(acks) => name(&ACKS, acks),
             Self::OnError(policy) => name(&ON_ERROR, policy),
             Self::Reset(policy) => name(&RESET, policy),
+            Self::Name(given) => given.as_deref().unwrap_or_default().into(),
         }
     }
 }
@@ -112,13 +128,38 @@ pub(crate) fn span_in(value: &str, unit: Time, least: u64, most: u64) -> Parsed<
 }
 
 /// The first release ignored these with any value, and its files must still open.
-pub(crate) fn is_size_limit(key: &str) -> bool {
-    is(canonical(key), "max.message.bytes") || is(key, "max.request.size")
+pub(crate) fn was_once_ignored(key: &str) -> bool {
+    let keys = "max.message.bytes max.request.size retention.ms retention.bytes segment.bytes segment.ms group.id \
+                enable.auto.commit auto.commit.interval.ms log.retention.check.interval.ms offsets.topic.num.partitions \
+                offsets.topic.replication.factor";
+    keys.split(' ').any(|known| is(canonical(key), known))
+}
+
+/// Whether such a setting has a value that can be modelled.
+pub(crate) fn check_once_ignored<'a>(key: &str, value: &'a str) -> Parsed<'a, ()> {
+    let version = Version::default();
+    let (mut cluster, mut producer, mut consumer) =
+        (ClusterConfig::defaults(version), ProducerConfig::defaults(version), ConsumerConfig::default());
+    of_topic(key, value)?;
+    [of_cluster(&mut cluster), of_producer(&mut producer), of_consumer(&mut consumer)]
+        .into_iter()
+        .try_for_each(|it| assign(it, key, value).map(drop))
+}
+
+/// A number of `unit`s or a time; -1 is for ever.
+pub(crate) fn retention(value: &str, unit: Time) -> Parsed<'_, Time> {
+    let span = if value == "-1" { NEVER } else { span_in(value, unit, 0, LONG)? };
+    Ok(if span >= limits::SPAN { NEVER } else { span })
 }
 
 /// An `int` of bytes, or a size such as `2MB`.
 pub(crate) fn size_in_bytes(value: &str) -> Parsed<'_, u64> {
-    values::bytes(value).filter(|&bytes| bytes <= INT).map_or_else(|| whole(value, 0, INT), Ok)
+    size_up_to(value, INT)
+}
+
+fn size_up_to(value: &str, most: u64) -> Parsed<'_, u64> {
+    let size = values::bytes(value).or_else(|| whole(value, 0, most).ok()).filter(|&bytes| bytes <= most);
+    size.ok_or_else(|| Problem::expected(value, "a size such as 2000000 or 2MB"))
 }
 
 /// The topic's name for a broker's default of it.
@@ -134,6 +175,10 @@ pub(crate) fn of_topic<'a>(key: &str, value: &'a str) -> Parsed<'a, Option<Topic
         Some(1) => TopicSetting::UncleanLeaderElectionEnable(choose(value, &SWITCH)?),
         Some(2) => TopicSetting::FlushMessages(whole(value, 1, LONG)?),
         Some(3) => TopicSetting::MaxMessageBytes(size_in_bytes(value)? as u32),
+        Some(5) => TopicSetting::RetentionTime(retention(value, MILLISECOND)?),
+        Some(6) => TopicSetting::RetentionBytes(if value == "-1" { None } else { Some(size_up_to(value, LONG)?) }),
+        Some(7) => TopicSetting::SegmentBytes(size_in_bytes(value)?.max(1)),
+        Some(8) => TopicSetting::SegmentTime(span_in(value, MILLISECOND, 1, LONG)?),
         Some(_) => match span_in(value, MILLISECOND, 0, LONG)? {
             limits::SPAN => TopicSetting::FlushInterval(NEVER),
             span => TopicSetting::FlushInterval(span),
@@ -171,6 +216,24 @@ pub(crate) fn of_cluster(config: &mut ClusterConfig) -> Fields<'_> {
         ("unclean.leader.election.interval.ms", Period(&mut c.unclean_leader_election_interval, MILLISECOND)),
         ("controller.quorum.fetch.timeout.ms", Millis(&mut c.controller_quorum_fetch_timeout, INT)),
         ("controller.quorum.election.timeout.ms", Millis(&mut c.controller_quorum_election_timeout, INT)),
+        ("log.retention.check.interval.ms", Period(&mut c.log_retention_check_interval, MILLISECOND)),
+        ("offsets.topic.num.partitions", Count(&mut c.offsets_topic_num_partitions, 1)),
+        ("offsets.topic.replication.factor", Count(&mut c.offsets_topic_replication_factor, 1)),
+    ]
+}
+
+pub(crate) fn of_mirror(config: &mut MirrorConfig) -> Fields<'_> {
+    use Field::*;
+    let c = config;
+    vec![
+        ("replication.factor", Count(&mut c.replication_factor, 1)),
+        ("offset.flush.interval.ms", Period(&mut c.offset_flush_interval, MILLISECOND)),
+        ("offset.lag.max", Count(&mut c.offset_lag_max, 0)),
+        ("emit.checkpoints.interval.seconds", Period(&mut c.emit_checkpoints_interval, SECOND)),
+        ("sync.group.offsets.enabled", Switch(&mut c.sync_group_offsets_enabled)),
+        ("sync.group.offsets.interval.seconds", Period(&mut c.sync_group_offsets_interval, SECOND)),
+        ("sync.topic.configs.enabled", Switch(&mut c.sync_topic_configs_enabled)),
+        ("sync.topic.configs.interval.seconds", Period(&mut c.sync_topic_configs_interval, SECOND)),
     ]
 }
 
@@ -199,6 +262,9 @@ pub(crate) fn of_consumer(config: &mut ConsumerConfig) -> Fields<'_> {
         ("fetch.min.bytes", Field::Bytes(&mut config.fetch_min_bytes, INT)),
         ("fetch.max.wait.ms", Field::Millis(&mut config.fetch_max_wait, INT)),
         ("auto.offset.reset", Field::Reset(&mut config.auto_offset_reset)),
+        ("group.id", Field::Name(&mut config.group_id)),
+        ("enable.auto.commit", Field::Switch(&mut config.enable_auto_commit)),
+        ("auto.commit.interval.ms", Field::Millis(&mut config.auto_commit_interval, INT)),
     ];
     fields.append(&mut of_client(&mut config.client));
     fields

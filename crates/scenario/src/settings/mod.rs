@@ -49,7 +49,7 @@ impl Scope {
                 fields::of_cluster(&mut ClusterConfig::defaults(version)),
                 &["num.partitions", "default.replication.factor", "replica.socket.timeout.ms"],
             ),
-            Self::Topic => vec!["replicas", "partitions", "partition.numbers", "replication.factor"],
+            Self::Topic => vec!["replicas", "partitions", "partition.numbers", "replication.factor", "size"],
             Self::Producer => {
                 keys(fields::of_producer(&mut ProducerConfig::defaults(version)), &["topic", "partition", "rate"])
             }

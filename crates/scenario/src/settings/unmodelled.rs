@@ -5,8 +5,7 @@ pub(super) const TOPIC: &str = "cleanup.policy compression. delete.retention.ms 
     leader.replication.throttled.replicas local.retention.bytes local.retention.ms max.compaction.lag.ms \
     max.decompressed.message.bytes message.downconversion.enable message.format.version \
     message.timestamp. min.cleanable.dirty.ratio min.compaction.lag.ms preallocate remote.copy.lag. remote.log. \
-    remote.storage.enable retention.bytes retention.ms segment.bytes segment.index.bytes segment.jitter.ms \
-    segment.ms";
+    remote.storage.enable segment.index.bytes segment.jitter.ms";
 
 pub(super) const BROKER: &str = "add.partitions.to.txn. advertised.listeners allow.everyone.if.no.acl.found \
     alter.config.policy.class.name alter.log.dirs. authorizer.class.name auto.create.topics.enable background.threads \
@@ -25,8 +24,8 @@ pub(super) const BROKER: &str = "add.partitions.to.txn. advertised.listeners all
     listener.security.protocol.map listeners log.cleaner. log.cleanup.policy log.dir log.dir.failure.timeout.ms \
     log.dirs log.flush.offset.checkpoint.interval.ms log.flush.scheduler.interval.ms \
     log.flush.start.offset.checkpoint.interval.ms log.index. log.initial.task.delay.ms log.local.retention. \
-    log.message. log.preallocate log.remote.copy.lag. log.retention.bytes log.retention.check.interval.ms \
-    log.retention.hours log.retention.minutes log.retention.ms log.roll. log.segment.bytes \
+    log.message. log.preallocate log.remote.copy.lag. \
+    log.retention.hours log.retention.minutes log.roll. \
     log.segment.delete.delay.ms max.connection.creation.rate max.connections max.connections. \
     max.decompressed.message.bytes max.incremental.fetch.session.cache.slots max.request.partition.size.limit \
     metadata.log. metadata.max.idle.interval.ms metadata.max.retention. metadata.version node.id \
@@ -41,8 +40,8 @@ pub(super) const BROKER: &str = "add.partitions.to.txn. advertised.listeners all
 pub(super) const PRODUCER: &str = "buffer.memory.allocation.strategy compression. key.serializer \
     metadata.max.idle.ms partitioner. transaction. transactional.id value.serializer";
 
-pub(super) const CONSUMER: &str = "allow.auto.create.topics auto.commit.interval.ms check.crcs default.api.timeout.ms \
-    enable.auto.commit exclude.internal.topics fetch.max.bytes group.id group.instance.id group.protocol \
+pub(super) const CONSUMER: &str = "allow.auto.create.topics check.crcs default.api.timeout.ms \
+    exclude.internal.topics fetch.max.bytes group.instance.id group.protocol \
     group.remote.assignor heartbeat.interval.ms internal. key.deserializer max.partition.fetch.bytes \
     max.poll.interval.ms max.poll.records partition.assignment.strategy session.timeout.ms share. \
     value.deserializer";

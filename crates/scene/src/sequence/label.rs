@@ -57,6 +57,8 @@ fn of_request(spec: &Spec, ours: PartitionIx, request: &Request) -> Option<Label
             let asked = fetch.partitions.iter().find(|it| it.partition == ours)?;
             asks("plain", &format!("fetch from offset {}", asked.fetch_offset))
         }
+        Request::OffsetCommit { .. } => asks("plain", "commit offsets"),
+        Request::OffsetFetch { .. } => label(Weight::News, "plain", "fetch committed offsets"),
         Request::AlterPartition { proposals, .. } => {
             let isr = &proposals.iter().find(|it| it.partition == ours)?.isr;
             let members: Vec<BrokerIx> = isr.iter().map(|&(broker, _)| broker).collect();
@@ -80,6 +82,9 @@ fn of_request(spec: &Spec, ours: PartitionIx, request: &Request) -> Option<Label
 fn of_response(spec: &Spec, ours: PartitionIx, response: &Response, asked: Option<&Payload>) -> Option<Label> {
     let tells = |tone, text: &str| label(Weight::Repeatable, tone, text);
     Some(match response {
+        Response::OffsetCommit(Err(error)) | Response::OffsetFetch(Err(error)) => refusal(*error),
+        Response::OffsetCommit(Ok(())) => tells("good", "committed"),
+        Response::OffsetFetch(Ok(_)) => label(Weight::News, "good", "committed offsets"),
         Response::Produce(results) => match results.iter().find(|it| it.partition == ours)?.result {
             Ok(offset) => label(Weight::News, "good", format!("ack, offset {offset}")),
             Err(error) => label(Weight::News, "bad", words::error(error)),
@@ -141,6 +146,7 @@ fn of_fetched(outcome: &FetchOutcome, known: Option<Offset>) -> Label {
             _ if known == Some(*high_watermark) => idle("nothing new"),
             _ => label(Weight::Repeatable, "good", format!("HW {high_watermark}")),
         },
+        FetchOutcome::OldBytes(_) => label(Weight::Repeatable, "plain", "older data"),
         FetchOutcome::Diverging(end) => label(Weight::News, "bad", format!("diverged at offset {}", end.end_offset)),
         FetchOutcome::OutOfRange { .. } => refusal(ErrorCode::OffsetOutOfRange),
         FetchOutcome::Error(error, _) => refusal(*error),

@@ -26,6 +26,9 @@ fn meaning(metric: Metric) -> &'static str {
         Metric::ElectionFromEligibleLeaderReplicasPerSec => "Its Count: leaders taken from the ELR.",
         Metric::FailedIsrUpdatesPerSec => "Its Count: proposals that were refused.",
         Metric::FailedProduceRequestsPerSec => "Its Count. Timeouts are missed.",
+        Metric::ReassigningPartitions => "Partitions with a move under way. A healthy move is not under-replicated.",
+        Metric::ReassignmentBytesInPerSec => "Its Count: the bytes that new replicas have received.",
+        Metric::ReassignmentBytesOutPerSec => "Its Count: the bytes that leaders have sent to new replicas.",
         Metric::MaxLag => "Records behind the high watermark, as followers see it. It freezes on one that is cut off.",
     }
 }

@@ -1,6 +1,8 @@
 //! What a message means, as its sender would say it.
 
-use isrlab_engine::{Acks, Batch, FetchOutcome, Flight, PartitionIx, Payload, RecordRef, Request, Response, Spec};
+use isrlab_engine::{
+    Acks, Batch, CommittedOffset, FetchOutcome, Flight, PartitionIx, Payload, RecordRef, Request, Response, Spec,
+};
 
 use crate::words;
 
@@ -46,8 +48,18 @@ fn asks(spec: &Spec, request: &Request, partition: PartitionIx) -> Option<String
                 proposals.iter().find(|it| it.partition == partition)?.isr.iter().map(|it| it.0).collect();
             format!("Please make the ISR {}.", words::members(spec, &isr))
         }
+        Request::OffsetCommit { commit, .. } => match kept_offset(&commit.offsets) {
+            Some(offset) => format!("Remember that my group reads on from offset {offset}."),
+            None => "Remember where my group reads on, in each of its partitions.".into(),
+        },
+        Request::OffsetFetch { .. } => "Where does my group read on from?".into(),
         Request::MetadataLogFetch { .. } => "Has anything changed in the cluster?".into(),
     })
+}
+
+/// The one offset of a group that reads one partition.
+fn kept_offset(offsets: &[Option<CommittedOffset>]) -> Option<i64> {
+    if let [Some(only)] = offsets { Some(only.offset) } else { None }
 }
 
 fn answers(spec: &Spec, response: &Response, partition: PartitionIx) -> Option<String> {
@@ -61,6 +73,14 @@ fn answers(spec: &Spec, response: &Response, partition: PartitionIx) -> Option<S
         Response::Metadata(image) | Response::MetadataLogFetch(Ok(Some(image))) => Ok(leadership(image)),
         Response::MetadataLogFetch(Ok(None)) => Ok("Nothing has changed.".into()),
         Response::MetadataLogFetch(Err(_)) => Ok("I am not the active controller.".into()),
+        Response::OffsetCommit(result) => result.map(|()| "That is stored.".into()),
+        Response::OffsetFetch(result) => {
+            result.as_ref().map_err(|error| *error).map(|offsets| match kept_offset(offsets) {
+                Some(offset) => format!("From offset {offset}."),
+                None if offsets.iter().all(Option::is_none) => "It has committed nothing.".into(),
+                None => "From these offsets.".into(),
+            })
+        }
         Response::Produce(results) => results
             .iter()
             .find(|it| it.partition == partition)?
@@ -70,6 +90,9 @@ fn answers(spec: &Spec, response: &Response, partition: PartitionIx) -> Option<S
             None => Ok("Nothing is new. Ask again.".into()),
             Some(FetchOutcome::Records { high_watermark, batches, .. }) => {
                 let news = match batches.first().zip(batches.last()) {
+                    Some((first, _)) if first.batch.commit.is_some() => {
+                        format!("Take {}.", words::count(batches.len(), "commit"))
+                    }
                     Some((first, last)) => format!("Take {}.", records(&first.batch, &last.batch)),
                     None => "I have no new records.".into(),
                 };
@@ -77,6 +100,9 @@ fn answers(spec: &Spec, response: &Response, partition: PartitionIx) -> Option<S
                     0 => format!("{news} Nothing is committed yet."),
                     _ => format!("{news} Everything before offset {high_watermark} is committed."),
                 })
+            }
+            Some(FetchOutcome::OldBytes(part)) => {
+                Ok(format!("Take {} of the older data.", words::size(part.end - part.start)))
             }
             Some(FetchOutcome::Diverging(end)) => {
                 Ok(format!("Our logs differ. Throw away what you have from offset {} on.", end.end_offset))

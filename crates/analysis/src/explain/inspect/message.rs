@@ -1,8 +1,8 @@
 //! A message's fields, under the names that Kafka's protocol gives them.
 
 use isrlab_engine::{
-    Acks, Batch, BrokerIx, ErrorCode, FetchOutcome, Flight, LeaderHint, MILLISECOND, Node, PartitionIx, Payload,
-    RecordRef, Request, Response, Spec,
+    Acks, Batch, BrokerIx, CommittedOffset, ConsumerIx, ErrorCode, FetchOutcome, Flight, LeaderHint, MILLISECOND, Node,
+    PartitionIx, Payload, RecordRef, Request, Response, Spec,
 };
 use isrlab_scenario::names;
 
@@ -91,6 +91,7 @@ impl Fields<'_> {
             "records",
             &match first.zip(last) {
                 None => "none".into(),
+                _ if batches[0].commit.is_some() => words::count(count, "commit"),
                 Some((only, _)) if count == 1 => only,
                 Some((first, last)) => format!("{count}: {first} to {last}"),
             },
@@ -165,6 +166,15 @@ impl Fields<'_> {
                 }
                 "AlterPartition"
             }
+            Request::OffsetCommit { ref commit, .. } => {
+                self.group(commit.consumer);
+                self.offsets(&commit.offsets);
+                "OffsetCommit"
+            }
+            Request::OffsetFetch { consumer } => {
+                self.group(consumer);
+                "OffsetFetch"
+            }
             Request::MetadataLogFetch { offset } => {
                 self.sheet.row("partitions", &"__cluster_metadata-0");
                 self.number("fetch_offset", offset);
@@ -179,6 +189,16 @@ impl Fields<'_> {
         result.into_iter().for_each(|value| self.number(name, value));
     }
 
+    fn group(&mut self, consumer: ConsumerIx) {
+        self.sheet
+            .row("group_id", &self.spec.consumers[consumer.index()].config.group_id.as_deref().unwrap_or_default());
+    }
+
+    fn offsets(&mut self, offsets: &[Option<CommittedOffset>]) {
+        let offsets: Vec<String> = offsets.iter().map(|it| it.map_or(-1, |it| it.offset).to_string()).collect();
+        self.sheet.row("committed_offset", &words::list(&offsets));
+    }
+
     fn metadata(&mut self, image: &isrlab_engine::Image) {
         let state = image.partition(self.partition);
         self.broker("leader_id", state.leader);
@@ -189,6 +209,15 @@ impl Fields<'_> {
     fn response(&mut self, response: &Response) -> &'static str {
         match response {
             Response::ApiVersions => "ApiVersions",
+            Response::OffsetCommit(result) => {
+                self.error(result.err());
+                "OffsetCommit"
+            }
+            Response::OffsetFetch(result) => {
+                self.error(result.as_ref().err().copied());
+                result.iter().for_each(|offsets| self.offsets(offsets));
+                "OffsetFetch"
+            }
             Response::Metadata(image) => {
                 self.partition(true, 1);
                 self.metadata(image);
@@ -266,6 +295,13 @@ impl Fields<'_> {
                 self.number("log_start_offset", *log_start_offset);
                 self.records(&batches.iter().map(|batch| &*batch.batch).collect::<Vec<_>>());
                 batches.first().into_iter().for_each(|first| self.number("base_offset", first.base_offset));
+            }
+            FetchOutcome::OldBytes(part) => {
+                self.error(None);
+                self.sheet.row(
+                    "records",
+                    &format!("{} of what the partition held at time 0", words::size(part.end - part.start)),
+                );
             }
             FetchOutcome::Diverging(end) => {
                 self.result("diverging_epoch.epoch", Ok(end.epoch.into()));

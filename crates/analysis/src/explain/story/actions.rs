@@ -11,11 +11,11 @@ use super::beat::{Beat, BeatKind};
 use super::narrator::{Narrator, Telling};
 use crate::words::{self, Tone, agree};
 
-fn fault(tone: Tone, headline: String, detail: String) -> Telling {
+pub(super) fn fault(tone: Tone, headline: String, detail: String) -> Telling {
     Telling { kind: BeatKind::Fault, tone, headline, detail }
 }
 
-fn repair(headline: String, detail: String) -> Telling {
+pub(super) fn repair(headline: String, detail: String) -> Telling {
     Telling { kind: BeatKind::Repair, tone: Tone::Good, headline, detail }
 }
 
@@ -45,7 +45,7 @@ impl Narrator<'_> {
         }
         let recovery = "each connection recovers at its own next resend or reconnect.".into();
         let telling = match *action {
-            Action::Process(..) | Action::Slow(..) if acted_on.is_empty() => return,
+            _ if acted_on.is_empty() && !a.is_empty() => return,
             Action::Process(verb, _) => self.process(verb, &acted_on, &effects),
             Action::Slow(_, rate) => self.slow(rate, &acted_on),
             Action::Cut(..) => self.cut(a, b),
@@ -53,11 +53,17 @@ impl Narrator<'_> {
             Action::HealAll => repair("the network heals.".into(), recovery),
             Action::Delay(.., latency) => self.delay(a, b, latency),
             _ => {
-                let Some(telling) = self.operation(action) else { return };
+                let others = || {
+                    self.cluster_operation(action, &acted_on, b).or_else(|| self.recovery_operation(action, &acted_on))
+                };
+                let Some(telling) = self.operation(action).or_else(others) else { return };
                 telling
             }
         };
-        let is_about_partition = matches!(action, Action::Elect(..) | Action::DeleteRecords(_));
+        let is_about_partition = matches!(
+            action,
+            Action::Elect(..) | Action::DeleteRecords(_) | Action::Reassign { .. } | Action::CancelReassignment(_)
+        );
         self.tell_line(id, line, telling).partition = is_about_partition.then_some(self.partition);
     }
 
@@ -84,17 +90,24 @@ impl Narrator<'_> {
         };
         let headline = format!("{subject} {}.", agree(nodes.len(), one, several));
         let is_replica = |node: &Node| self.replicas.iter().any(|&broker| *node == Node::Broker(broker));
-        let detail = match verb {
-            _ if !nodes.iter().any(is_replica) => self.bystander(nodes),
-            ProcessVerb::Stop if reaches(Status::Stopping) => {
-                "in a controlled shutdown a broker asks the controller first, and exits when that agrees.".into()
-            }
-            ProcessVerb::Stop if !reaches(Status::Stopped) => "a frozen process acts on that when it wakes.".into(),
-            ProcessVerb::Start => "a broker registers with the controller before it leads or joins an ISR.".into(),
-            ProcessVerb::Resume => "a woken process acts on what it knew before.".into(),
-            ProcessVerb::Wipe => String::new(),
-            _ => self.who_notices(nodes, effects),
-        };
+        let detail =
+            match verb {
+                _ if let Some(detail) = self
+                    .client_process(verb, nodes[0])
+                    .filter(|_| nodes.iter().all(|&it| self.spec.topic_of_client(it).is_some())) =>
+                {
+                    if nodes.len() == 1 { detail } else { String::new() }
+                }
+                _ if !nodes.iter().any(is_replica) => self.bystander(nodes),
+                ProcessVerb::Stop if reaches(Status::Stopping) => {
+                    "in a controlled shutdown a broker asks the controller first, and exits when that agrees.".into()
+                }
+                ProcessVerb::Stop if !reaches(Status::Stopped) => "a frozen process acts on that when it wakes.".into(),
+                ProcessVerb::Start => "a broker registers with the controller before it leads or joins an ISR.".into(),
+                ProcessVerb::Resume => "a woken process acts on what it knew before.".into(),
+                ProcessVerb::Wipe => String::new(),
+                _ => self.who_notices(nodes, effects),
+            };
         match verb {
             ProcessVerb::Start | ProcessVerb::Resume => repair(headline, detail),
             ProcessVerb::Stop | ProcessVerb::Pause => fault(Tone::Warn, headline, detail),
@@ -105,7 +118,7 @@ impl Narrator<'_> {
     /// What the controller makes of brokers that fall silent.
     fn who_notices(&self, nodes: &[Node], effects: &[&Event]) -> String {
         let is_fenced = |node: &Node| !matches!(*node, Node::Broker(broker) if !self.standings.is_fenced(broker));
-        let ends_quorum = effects.iter().any(|event| matches!(event, Event::Quorum { active: None }));
+        let ends_quorum = effects.iter().any(|event| self.standings.quorum_change(event) == Some(None));
         if nodes.iter().all(|&node| !self.standings.status(node).is_alive()) {
             "the process was already down.".into()
         } else if nodes.iter().all(is_fenced) {
@@ -120,8 +133,9 @@ impl Narrator<'_> {
 
     /// What matters about nodes that hold no replica of this partition.
     fn bystander(&self, nodes: &[Node]) -> String {
-        let voters = self.spec.voters.len();
-        let is_voter = (0..voters).any(|index| nodes.contains(&self.spec.host_of(Node::Voter(VoterIx::new(index)))));
+        let mut own = self.spec.voters_in(self.spec.region_of_partition(self.partition));
+        let voters = own.len();
+        let is_voter = own.any(|index| nodes.contains(&self.spec.host_of(Node::Voter(VoterIx::new(index)))));
         match voters {
             _ if !is_voter => format!("no replica of {} is there.", names::partition(self.spec, self.partition)),
             1 => "the quorum has no other voter.".into(),
@@ -178,7 +192,7 @@ impl Narrator<'_> {
         fault(Tone::Warn, headline, format!("a request and its answer take at least {}.", words::limit(2 * latency)))
     }
 
-    fn sides(&self, a: &[Node], between: &str, b: &[Node]) -> String {
+    pub(super) fn sides(&self, a: &[Node], between: &str, b: &[Node]) -> String {
         // `cut c1 controllers` names c1 on both sides, and nothing is cut off from itself.
         let (spec, b) = (self.spec, &b.iter().copied().filter(|node| b == a || !a.contains(node)).collect::<Vec<_>>());
         let hosts = spec.nodes().filter(|&node| spec.host_of(node) == node).count();

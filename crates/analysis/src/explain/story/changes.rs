@@ -1,6 +1,6 @@
 //! Beats for what the controller decides about the partition: ISR changes and elections.
 
-use isrlab_engine::rules::Elected;
+use isrlab_engine::rules::{Elected, without};
 use isrlab_engine::{BrokerIx, Brokers, Event, EventId, LONG_AGO, Obstacle, PartitionChange, Shrink, Time, Trigger};
 use isrlab_scenario::names;
 
@@ -8,17 +8,16 @@ use super::beat::{BeatKind, Source};
 use super::narrator::{Narrator, Telling};
 use crate::words::{self, Tone, agree, capital};
 
-fn without(all: &[BrokerIx], some: &[BrokerIx]) -> Brokers {
-    all.iter().copied().filter(|broker| !some.contains(broker)).collect()
-}
-
 impl Narrator<'_> {
     pub(super) fn tell_change(&mut self, id: EventId, change: &PartitionChange) {
         let (old, new) = (&change.old, &change.new);
         let (left, joined, dropped) =
             (without(&old.isr, &new.isr), without(&new.isr, &old.isr), without(&old.elr, &new.elr));
         self.state = new.clone();
+        let reshaped = self.topic_change(change).or_else(|| self.assignment_change(id, change));
+        (self.replicas, self.is_moving) = (change.replicas.clone(), change.reassignment.is_under_way());
         let telling = match (change.elected, new.leader) {
+            _ if let Some(telling) = reshaped => telling,
             (Some(how), Some(leader)) => self.election(id, change, how, leader),
             (_, None) if old.leader.is_some() => self.offline(id, change),
             _ if !left.is_empty() => self.shrink(id, change, &left),
@@ -129,8 +128,9 @@ impl Narrator<'_> {
     }
 
     fn expand(&self, id: EventId, change: &PartitionChange, joined: &[BrokerIx]) -> Telling {
-        let (subject, verb) = (self.brokers(joined), agree(joined.len(), "rejoins", "rejoin"));
-        let headline = format!("{subject} {verb} the ISR, which grows to {}.", self.brokers(&change.new.isr));
+        let again = if without(joined, &change.reassignment.adding).is_empty() { "" } else { "re" };
+        let (subject, verb) = (self.brokers(joined), agree(joined.len(), "joins", "join"));
+        let headline = format!("{subject} {again}{verb} the ISR, which grows to {}.", self.brokers(&change.new.isr));
         let detail = self.causes(id).find_map(|(_, cause)| match *cause {
             Event::ExpandProposed { high_watermark, .. } => Some(format!(
                 "its fetch reached the leader's high watermark, offset {high_watermark}, so it has every committed record."
@@ -140,7 +140,7 @@ impl Narrator<'_> {
         Telling { kind: BeatKind::Expand, tone: Tone::Good, headline, detail: detail.unwrap_or_default() }
     }
 
-    fn election(&self, id: EventId, change: &PartitionChange, how: Elected, leader: BrokerIx) -> Telling {
+    pub(super) fn election(&self, id: EventId, change: &PartitionChange, how: Elected, leader: BrokerIx) -> Telling {
         let (name, epoch) = (self.broker(leader), change.new.leader_epoch);
         let (tone, subject, ground) = match how {
             Elected::FromIsr if change.old.leader.is_none() => {

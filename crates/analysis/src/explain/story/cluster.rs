@@ -28,13 +28,13 @@ impl Narrator<'_> {
                 let detail = format!("it could not register in {timeout}, the initial.broker.registration.timeout.ms.");
                 (BeatKind::Other, Tone::Bad, format!("{} gives up and exits.", self.broker(broker)), detail)
             }
-            Event::Quorum { active: None } => (
+            _ if self.standings.quorum_change(event) == Some(None) => (
                 BeatKind::Other,
                 Tone::Warn,
                 "the cluster has no active controller.".into(),
                 "until a majority of voters has one, nobody is fenced or elected and no ISR changes.".into(),
             ),
-            Event::Quorum { active: Some(voter) } => {
+            _ if let Some(Some(voter)) = self.standings.quorum_change(event) => {
                 let name = words::node(self.spec, self.spec.host_of(Node::Voter(voter)));
                 let session = words::limit(self.spec.cluster.broker_session_timeout);
                 let (headline, detail) = match self.last_active_voter(id) == Some(voter) {
@@ -81,7 +81,7 @@ impl Narrator<'_> {
 
     fn last_active_voter(&self, before: EventId) -> Option<VoterIx> {
         let mut earlier = self.run.events[..before.index()].iter().rev();
-        let elected = earlier.find_map(|(_, event)| if let Event::Quorum { active } = *event { active } else { None });
-        elected.or(self.run.first().active_controller())
+        let elected = earlier.find_map(|(_, event)| self.standings.quorum_change(event).flatten());
+        elected.or(self.run.first().active_controller_in(self.spec.region_of_partition(self.partition)))
     }
 }

@@ -108,6 +108,15 @@ impl Narrator<'_> {
                 format!("moves back from offset {from} to {to}"),
                 "records that it had read are not in the new leader's log.",
             ),
+            Event::ConsumerReset { consumer, from: 0, to, .. }
+                if self.causes(id).any(|it| matches!(it.1, Event::Process { .. } | Event::Coordination { .. })) =>
+            {
+                (
+                    consumer,
+                    to.map_or("cannot begin".into(), |to| format!("begins at offset {to}")),
+                    "no offset is kept for it, so auto.offset.reset decides.",
+                )
+            }
             Event::ConsumerReset { consumer, from, to: Some(to), .. } => (
                 consumer,
                 format!("jumps from offset {from} to {to}"),

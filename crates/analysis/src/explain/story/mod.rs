@@ -9,6 +9,8 @@ mod cluster;
 mod losses;
 mod narrator;
 mod observations;
+mod operations;
+mod recovery;
 mod walk;
 mod writes;
 

@@ -1,7 +1,7 @@
 //! The story so far, and what is known of the cluster at the point that it has reached.
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, CauseLog, Event, EventId, PartitionIx, Spec, Time};
+use isrlab_engine::{BrokerIx, Brokers, CauseLog, Event, EventId, PartitionIx, Spec, Time};
 use isrlab_scenario::sorted_by_key;
 
 use super::beat::{Beat, BeatKind, Source};
@@ -14,7 +14,8 @@ pub(super) struct Narrator<'a> {
     pub spec: &'a Spec,
     pub log: &'a CauseLog,
     pub partition: PartitionIx,
-    pub replicas: &'a [BrokerIx],
+    pub replicas: Brokers,
+    pub is_moving: bool,
     /// Whether a timed line may be told by what it means for this partition, as in "broker 1, the leader, crashes".
     pub names_roles: bool,
     pub beats: Vec<Beat>,
@@ -42,12 +43,13 @@ impl<'a> Narrator<'a> {
             spec: run.spec(),
             log: run.cause_log(),
             partition,
-            replicas: start.replicas(partition),
+            replicas: start.replicas(partition).into(),
+            is_moving: false,
             names_roles,
             beats: Vec::new(),
             now: 0,
             state: start.partition(partition).clone(),
-            standings: Standings::at_start(run),
+            standings: Standings::at_start(run, partition),
             told: Vec::new(),
         }
     }

@@ -23,7 +23,7 @@ impl Run {
     /// The beats of every partition in order of time, with those about the whole cluster once. Their `cause` and
     /// `causes` are left empty, since those count within one partition's story.
     pub fn whole_story(&self) -> Vec<Beat> {
-        let (count, mut beats) = (self.spec().partitions.len(), Vec::new());
+        let (count, mut beats) = (self.spec().shown_partitions(), Vec::new());
         let mut is_told = vec![false; self.events.len()];
         for partition in (0..count).map(PartitionIx::new) {
             for beat in self.story_of(&self.history(partition), count == 1) {
@@ -112,6 +112,7 @@ impl Narrator<'_> {
             {
                 self.tell_consumer(id, event)
             }
+            _ if self.tell_recovery(id, event) => {}
             _ => self.tell_cluster(id, event),
         }
     }

@@ -18,12 +18,14 @@ pub(crate) struct Following {
     pub known: (Offset, Offset),
     /// How far the leader's watermark was ahead in the last good response.
     pub lag: Offset,
+    /// Its own opinion, by the last response, which decides whether a throttle holds it back.
+    pub is_in_sync: bool,
 }
 
 impl Following {
     pub fn new(image: &Image, partition: PartitionIx, leader: BrokerIx) -> Self {
         let number = (partition.0 % image.configs.replica_fetchers.max(1)) as u16;
-        Self { leader, number, position: 0, paused_until: None, known: (0, 0), lag: 0 }
+        Self { leader, number, position: 0, paused_until: None, known: (0, 0), lag: 0, is_in_sync: false }
     }
 
     pub fn pause(&mut self, ctx: &Ctx) {

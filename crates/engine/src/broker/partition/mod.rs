@@ -4,6 +4,7 @@ mod following;
 mod leadership;
 mod producers;
 mod reading;
+mod segments;
 mod state;
 mod writing;
 

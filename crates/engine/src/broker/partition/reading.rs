@@ -1,6 +1,7 @@
 //! What a leader lets followers and consumers read.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::state::Partition;
 use crate::batch::LogBatch;
@@ -35,6 +36,20 @@ impl Partition {
             }
         }
         if wanted.fetch_offset > log.end_offset() { Err(out_of_range()) } else { Ok(log) }
+    }
+
+    /// The next part of what the partition held at time 0, of at most `most` bytes, unless the follower has just that.
+    #[inline]
+    pub fn old_bytes_for(&self, request: &FetchRequest, wanted: &FetchPartition, most: u64) -> Option<Range<u64>> {
+        let held = &self.segments.old_bytes;
+        let from = wanted.old_bytes_end.max(held.start).min(held.end);
+        (request.replica.is_some() && wanted.old_bytes_end != held.end).then(|| from..held.end.min(from + most))
+    }
+
+    /// Whether a leader that is over its budget gives this fetcher nothing. Members of the ISR are never held back.
+    #[inline]
+    pub fn throttles(&self, request: &FetchRequest) -> bool {
+        self.is_throttled_as_leader && request.replica.is_some_and(|(follower, _)| !self.state.isr.contains(&follower))
     }
 
     /// A new leader withholds the latest offset while its watermark may be below the old leader's (KIP-207).

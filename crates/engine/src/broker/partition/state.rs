@@ -4,11 +4,12 @@ use smallvec::SmallVec;
 
 use super::following::Following;
 use super::leadership::Leadership;
+use super::segments::Segments;
 use crate::config::TopicConfig;
 use crate::ctx::Ctx;
 use crate::event::{Event, Truncation, TruncationCause};
-use crate::ids::{BrokerIx, Offset, PartitionIx};
-use crate::image::Image;
+use crate::ids::{BrokerIx, Brokers, Offset, PartitionIx};
+use crate::image::{Image, TopicLife};
 use crate::log::Log;
 use crate::message::LeaderHint;
 use crate::rules::PartitionState;
@@ -17,18 +18,26 @@ use crate::world::ConnId;
 
 pub(crate) type Partitions = SortedMap<PartitionIx, Partition>;
 
-/// `log` and `saved_watermark` are on disk. The fields below them die with the process.
+/// `log` and the fields down to `saved_watermark` are on disk. Those below die with the process.
 #[derive(Clone, Debug)]
 pub(crate) struct Partition {
     pub id: PartitionIx,
     pub broker: BrokerIx,
     pub log: Log,
+    pub segments: Segments,
+    /// Which of the topics that have had this name the log is of.
+    pub topic_deletions: u32,
     /// Its line of `replication-offset-checkpoint`.
     pub saved_watermark: Offset,
     /// From the metadata, or from a newer AlterPartition response. Its epochs are -1 until metadata is applied.
     pub state: PartitionState,
     pub config: TopicConfig,
     pub min_isr: usize,
+    /// The replicas that a move is adding, and whether one is under way.
+    pub adding: Brokers,
+    pub is_moving: bool,
+    pub is_throttled_as_leader: bool,
+    pub is_throttled_as_follower: bool,
     pub role: Role,
     /// An ISR proposal for it is unanswered, even one that metadata has since overtaken.
     pub awaits_answer: bool,
@@ -50,25 +59,40 @@ impl Partition {
             id,
             broker,
             log: Log::default(),
+            segments: Segments::default(),
+            topic_deletions: 0,
             saved_watermark: 0,
             state: PartitionState { leader_epoch: -1, partition_epoch: -1, ..PartitionState::healthy(&[]) },
             config: TopicConfig::default(),
             min_isr: 1,
+            adding: Brokers::new(),
+            is_moving: false,
+            is_throttled_as_leader: false,
+            is_throttled_as_follower: false,
             role: Role::Idle,
             awaits_answer: false,
             watchers: SmallVec::new(),
         }
     }
 
+    /// A replica that its topic has had from the start, with the bytes that the topic began with.
+    pub fn original(id: PartitionIx, broker: BrokerIx, life: TopicLife) -> Self {
+        Self { segments: Segments::holding(life.size), topic_deletions: life.deletions, ..Self::empty(id, broker) }
+    }
+
     /// Keeps only what is on disk.
     pub fn unload(&mut self) {
         let (log, saved_watermark) = (std::mem::take(&mut self.log), self.saved_watermark);
-        *self = Self { log, saved_watermark, ..Self::empty(self.id, self.broker) };
+        let (segments, topic_deletions) = (std::mem::take(&mut self.segments), self.topic_deletions);
+        *self = Self { log, segments, topic_deletions, saved_watermark, ..Self::empty(self.id, self.broker) };
     }
 
     pub fn configure(&mut self, ctx: &Ctx, image: &Image) {
         self.config = image.topic_config(ctx.spec.partitions[self.id.index()].topic);
         self.min_isr = image.min_isr(ctx.spec, self.id);
+        let reassignment = image.reassignment(self.id);
+        (self.is_moving, self.adding) = (reassignment.is_under_way(), reassignment.adding);
+        (self.is_throttled_as_leader, self.is_throttled_as_follower) = image.is_throttled(self.id, self.broker);
     }
 
     pub fn watch(&mut self, conn: ConnId) {
@@ -93,6 +117,7 @@ impl Partition {
     pub fn truncate(&mut self, ctx: &mut Ctx, offset: Offset, cause: TruncationCause) {
         let (from, high_watermark) = (self.log.end_offset(), self.log.high_watermark());
         let removed = self.log.truncate_to(offset);
+        self.segments.truncate_to(self.log.end_offset());
         if !removed.is_empty() {
             let (broker, partition, to) = (self.broker, self.id, self.log.end_offset());
             let truncation = Truncation { broker, partition, from, to, high_watermark, cause, removed };

@@ -62,6 +62,7 @@ impl Partition {
             producers[index].remember(&stored);
         }
         ctx.traffic(|| Traffic::Appended { broker, partition, batch: stored.clone(), as_leader: true });
+        self.segments.append(base_offset..stored.end_offset(), stored.batch.bytes.into(), ctx.now, &self.config);
         self.log.append(stored, ctx.now, &self.config);
         Ok(Appended { base_offset, is_new: true })
     }
@@ -114,15 +115,28 @@ impl Partition {
             FetchOutcome::Records { high_watermark, log_start_offset, batches } => {
                 for batch in batches {
                     ctx.traffic(|| Traffic::Appended { broker, partition, batch: batch.clone(), as_leader: false });
+                    self.segments.append(
+                        batch.base_offset..batch.end_offset(),
+                        batch.batch.bytes.into(),
+                        ctx.now,
+                        &self.config,
+                    );
                     log.append(batch, ctx.now, &self.config);
                 }
                 log.set_high_watermark(high_watermark);
                 if log_start_offset > log.start_offset() {
                     log.delete_before(log_start_offset);
+                    self.segments.delete_before(log.start_offset());
                     ctx.emit(Event::RecordsDeleted { broker, partition, log_start: log.start_offset() });
                 }
                 following.lag = (high_watermark - log.end_offset()).max(0);
+                following.is_in_sync = following.lag == 0;
                 (following.known, following.paused_until) = ((high_watermark, log_start_offset), None);
+            }
+            FetchOutcome::OldBytes(part) => {
+                let held = &mut self.segments.old_bytes;
+                *held = if part.start > held.end { part } else { held.start.min(part.start)..part.end };
+                (following.is_in_sync, following.paused_until) = (false, None);
             }
             FetchOutcome::Diverging(at) => {
                 if following.paused_until.is_some() {
@@ -140,6 +154,7 @@ impl Partition {
             }
             FetchOutcome::OutOfRange { log_start_offset, .. } if log_start_offset > log.end_offset() => {
                 log.restart_at(log_start_offset);
+                self.segments.delete_before(log_start_offset);
                 ctx.emit(Event::RecordsDeleted { broker, partition, log_start: log_start_offset });
             }
             FetchOutcome::Error(ErrorCode::FencedLeaderEpoch, _) => self.role = Role::Idle,

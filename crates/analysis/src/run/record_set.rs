@@ -1,0 +1,30 @@
+//! A set of records, at a bit for each.
+
+use isrlab_engine::{ProducerIx, RecordRef};
+
+/// By producer.
+#[derive(Clone, Default)]
+pub(crate) struct RecordSet(Vec<Vec<u64>>);
+
+impl RecordSet {
+    pub fn contains(&self, RecordRef { producer, id }: RecordRef) -> bool {
+        let word = self.0.get(producer.index()).and_then(|words| words.get(id as usize / 64));
+        word.is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+
+    /// Returns whether it is new.
+    pub fn insert(&mut self, RecordRef { producer, id }: RecordRef) -> bool {
+        self.0.resize(self.0.len().max(producer.index() + 1), Vec::new());
+        let (words, index, bit) = (&mut self.0[producer.index()], id as usize / 64, 1 << (id % 64));
+        words.resize(words.len().max(index + 1), 0);
+        let is_new = words[index] & bit == 0;
+        words[index] |= bit;
+        is_new
+    }
+
+    /// Those of one producer, by id.
+    pub fn of(&self, producer: ProducerIx) -> impl Iterator<Item = RecordRef> {
+        let count = self.0.get(producer.index()).map_or(0, |words| words.len() as u32 * 64);
+        (0..count).map(move |id| RecordRef { producer, id }).filter(|&record| self.contains(record))
+    }
+}
