@@ -78,8 +78,12 @@ fn draw_dial(replica: &Replica, standing: &Standing, at: Point, radius: i32, can
             let percent = ((left.max(0) * 50 + whole - 1) / whole.max(1)).clamp(0, 50) as i32 * 2;
             let seconds = seconds_left(left);
             let number = if seconds < 100 { format!("{seconds}s") } else { format!("{}m", (seconds / 60).min(99)) };
-            // A small ring has no room for more, and its row says the time in words.
-            let number = if radius < 14 && number.len() > 2 { String::new() } else { number };
+            // A small ring has no room for more than a digit, and its row says the time in words.
+            let number = match radius {
+                14.. => number,
+                _ if seconds < 10 => seconds.to_string(),
+                _ => String::new(),
+            };
             let ring = Shape { class: "ring", form: Form::Arc { radius: radius - 1, percent } };
             (
                 tone,

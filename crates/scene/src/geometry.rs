@@ -53,13 +53,17 @@ impl Route {
         self
     }
 
+    pub fn length(self) -> i32 {
+        self.0.windows(2).map(|pair| (pair[1].x - pair[0].x).abs() + (pair[1].y - pair[0].y).abs()).sum()
+    }
+
     /// Its first `permille` thousandths. The corners beyond are drawn back to the new end.
     pub fn until(mut self, permille: i32) -> Self {
         let corners = self.0;
         let length = |index: usize| {
             (corners[index].x - corners[index - 1].x).abs() + (corners[index].y - corners[index - 1].y).abs()
         };
-        let mut left = (1..5).map(length).sum::<i32>() * permille / 1000;
+        let mut left = self.length() * permille / 1000;
         for (index, to) in corners.into_iter().enumerate().skip(1) {
             let (from, whole) = (self.0[index - 1], length(index).max(1));
             let part = left.clamp(0, whole);

@@ -14,12 +14,14 @@ use crate::layout::Arrangement;
 use crate::logs::{batch_at, record_at};
 use crate::moment::Moment;
 use crate::shape::{Key, Shape, Subject, point};
-use crate::wires::node_key;
+use crate::wires::{cross, node_key};
 
 /// On one wire in one direction; more would only pile up.
 const MOST_IN_FLIGHT: usize = 4;
 /// So many quick messages in one trail are drawn as a flow.
 pub(crate) const FLOW: usize = 3;
+/// From the middle of a cross to that of a dot that touches it.
+const CROSS_ROOM: i32 = 16;
 
 /// How a message is drawn.
 struct Token {
@@ -59,8 +61,8 @@ pub(crate) fn draw(moment: &Moment, axis: &Axis, actors: &[Node], canvas: &mut C
         // In a flow each message would give way to the next before it had moved.
         let alike = |it: &&Flight| (it.from, it.to) == (flight.from, flight.to) && moment.progress(it).is_some();
         let is_flow = is_quick && moment.flights.iter().rev().filter(alike).nth(1).is_some();
-        // A swallowed packet gets as far as the cut.
-        let progress = if is_flow { moment.phase() } else { progress } / if flight.dropped { 2 } else { 1 };
+        let Some((from, to)) = stretch(moment, flight, route) else { continue };
+        let progress = from + (to - from) * if is_flow { moment.phase() } else { progress } / 1000;
         let key = Key(
             "message",
             wire,
@@ -89,6 +91,20 @@ fn route(moment: &Moment, axis: &Axis, actors: &[Node], flight: &Flight) -> Opti
         (Node::Broker(_), actor) => wire(actor, flight.from).map(Route::reversed),
         (actor, broker) => wire(actor, broker),
     }
+}
+
+/// The part of its route that a message is drawn on, in thousandths, if there is room for it. None passes the cross
+/// on a cut wire: one that is swallowed stops short of it, and one that left before the cut is beyond it already.
+fn stretch(moment: &Moment, flight: &Flight, route: Route) -> Option<(i32, i32)> {
+    let [from_broker, to_broker] = [flight.from, flight.to].map(|node| matches!(node, Node::Broker(_)));
+    if from_broker == to_broker || !moment.sim.is_cut(flight.from, flight.to) {
+        return Some((0, if flight.dropped { 500 } else { 1000 }));
+    }
+    let (wire, length) = (if to_broker { route } else { route.reversed() }, route.length().max(1));
+    let from_end = (wire.0[4].x - cross(moment, wire).x).abs();
+    let at = if to_broker { length - from_end } else { from_end };
+    let (from, to) = if flight.dropped { (0, at - CROSS_ROOM) } else { (at + CROSS_ROOM, length) };
+    (from <= to).then_some((from * 1000 / length, to * 1000 / length))
 }
 
 fn draw_token(

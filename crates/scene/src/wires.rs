@@ -26,9 +26,7 @@ pub(crate) fn draw(moment: &Moment, axis: &Axis, actors: &[Node], canvas: &mut C
             };
             let Some(route) = moment.layout.wire(actor, replica.card).filter(|_| in_use) else { continue };
             if draw_link(moment, [actor, node], route, class, canvas) {
-                let [.., bend, _, end] = route.0;
-                let x = ((bend.x + end.x) / 2).clamp(13, moment.layout.width - 13);
-                draw_handle(moment, [actor, node], point(x, end.y), canvas);
+                draw_handle(moment, [actor, node], cross(moment, route), canvas);
             }
         }
         let Some(leader) = replica.follows().and_then(|leader| moment.replica(Node::Broker(leader))) else { continue };
@@ -59,6 +57,12 @@ pub(crate) fn draw(moment: &Moment, axis: &Axis, actors: &[Node], canvas: &mut C
             }
         }
     }
+}
+
+/// Where a cut is marked on the wire from a client or the controller to a broker. That is on its last stretch.
+pub(crate) fn cross(moment: &Moment, wire: Route) -> Point {
+    let [.., bend, _, end] = wire.0;
+    point(((bend.x + end.x) / 2).clamp(13, moment.layout.width - 13), end.y)
 }
 
 /// Names each cut between two replicas that no fetch runs into just now.

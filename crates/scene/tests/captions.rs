@@ -3,7 +3,7 @@
 mod support;
 
 use isrlab_engine::{MILLISECOND, SECOND, Time};
-use isrlab_scene::{Caption, Focus, Playhead, SCENES, Scene};
+use isrlab_scene::{Focus, Playhead, SCENES, Scene};
 use support::{Camera, focus, library, of_kind, read, words};
 
 const FRAME: Time = 16 * MILLISECOND;
@@ -11,22 +11,36 @@ const FRAME: Time = 16 * MILLISECOND;
 /// The ids after the first "broker" or "brokers" in `text`.
 fn ids(text: &str) -> Vec<u32> {
     let rest = &text[text.to_lowercase().find("broker").unwrap_or(text.len())..];
-    let words = rest.split([' ', ',', '.']).skip(1).filter(|word| !word.is_empty() && *word != "and");
+    let words = rest.split([' ', ',', '.', ':']).skip(1).filter(|word| !word.is_empty() && *word != "and");
     words.map_while(|word| word.parse().ok()).collect()
 }
 
-/// Whether the picture bears out the headline, if that claims something which the picture shows. It reads both as a
+/// Whether the picture bears out a sentence, if that claims something which the picture shows. It reads both as a
 /// viewer does, by their words.
-fn agrees(caption: &Caption, scene: &Scene) -> Option<bool> {
-    let text = caption.headline.as_str();
+fn agrees(text: &str, scene: &Scene) -> Option<bool> {
     let (health, isr) = (read(scene, "health").concat(), ids(scene.summary.rsplit(": ").next()?));
     let leader = Some(ids(scene.summary.rsplit(". ").nth(1)?)).filter(|ids| !ids.is_empty());
     let rows: String = of_kind(scene, "broker").map(|row| row.title.clone()).collect();
     let has = |words: &str| text.contains(words);
+    let row = |id: u32| of_kind(scene, "broker").find(|row| row.title.starts_with(&format!("Broker {id}:")));
+    let after = |words: &str| ids(text.split(words).nth(1).unwrap_or_default());
     Some(match () {
         _ if text.starts_with("Just before") => return None,
         _ if has("shrinks to") || has("grows to") => ids(text.rsplit(" to ").next()?) == isr,
-        _ if has("is elected leader") || has(" leads") && !has("believes") => leader == Some(ids(text)),
+        _ if has("still in the ISR") => ids(text).iter().all(|id| isr.contains(id)),
+        _ if has("and has only") => after("and has only") == isr,
+        _ if has("that is left in the ISR") => leader == Some(ids(text)),
+        _ if has("No other replica is in the ISR") => isr.len() <= 1,
+        _ if has("no longer leads") => leader != Some(ids(text)),
+        _ if has("and fences it") => !isr.contains(ids(text).first()?) || isr.len() == 1,
+        _ if has("could lead, but is fenced") => leader.is_none(),
+        _ if has("differs from that of the leader") => leader == Some(ids(text)),
+        _ if has("has asked the controller to let it shut down") => {
+            !row(*ids(text).first()?)?.title.contains("takes the writes")
+        }
+        _ if has("is elected leader") || has(" leads") && !has("believes") && !ids(text).is_empty() => {
+            leader == Some(ids(text))
+        }
         _ if has("no leader") => health == "Offline: no leader",
         _ if has("are rejected with NotEnoughReplicas") => health != "Fully replicated" || rows.contains("refuses"),
         _ if has("are acknowledged again") => {
@@ -43,23 +57,27 @@ fn agrees(caption: &Caption, scene: &Scene) -> Option<bool> {
 
 #[test]
 fn no_caption_in_any_scene_or_lesson_contradicts_its_frame() {
-    let (mut judged, mut wrong) = (0, Vec::new());
+    let (mut judged, mut wrong) = ([0; 2], Vec::new());
     for text in library() {
         let mut camera = Camera::new(&text);
         let captions = camera.focus.captions.clone();
         for (index, caption) in captions.iter().enumerate().filter(|(_, it)| it.beat.is_some() || it.is_filler) {
             let until = captions.get(index + 1).map_or(camera.focus.run.end(), |next| next.at - 1).max(caption.at);
             for now in (0..=6).map(|part| caption.at + (until - caption.at) * part / 6) {
-                let verdict = agrees(caption, &camera.at(now));
-                judged += usize::from(verdict.is_some());
-                if verdict == Some(false) {
-                    wrong.push(format!("{:?} at {now}: {}", camera.focus.run.scenario.title, caption.headline));
+                let scene = camera.at(now);
+                let details = caption.detail.split_inclusive(". ").map(|sentence| (1, sentence));
+                for (part, text) in details.chain([(0, caption.headline.as_str())]) {
+                    let verdict = agrees(text, &scene);
+                    judged[part] += usize::from(verdict.is_some());
+                    if verdict == Some(false) {
+                        wrong.push(format!("{:?} at {now}: {text}", camera.focus.run.scenario.title));
+                    }
                 }
             }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(judged > 1_000, "{judged}");
+    assert!(judged.iter().all(|&count| count > 1_000), "headlines and details: {judged:?}");
 }
 
 /// For each caption, the wall time at which it goes up when the run is played.

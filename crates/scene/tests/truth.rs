@@ -4,7 +4,7 @@ mod support;
 
 use isrlab_engine::MILLISECOND;
 use isrlab_scenario::Detail;
-use isrlab_scene::{SCENES, Subject, timeline};
+use isrlab_scene::{Messages, SCENES, Subject, timeline};
 use support::{Camera, extent, focus, of_kind, read, words};
 
 fn opening() -> Camera {
@@ -89,4 +89,29 @@ fn the_election_of_a_dead_or_frozen_broker_says_that_the_controller_has_not_noti
             [format!("Elected leader: the controller has not noticed that it is {state}")]
         );
     }
+}
+
+#[test]
+fn no_message_of_a_client_or_the_controller_passes_the_cross_on_its_wire() {
+    let text = "latency 2s\ntopic t replicas=1,2\nproducer p rate=3/s\nconsumer c\n\
+                at 9s cut p 1\nat 9s cut c 1\nat 9s cut 1 controllers\nduration 16s";
+    let (mut camera, mut judged) = (Camera::new(text), [0; 2]);
+    camera.options.messages = Messages::All;
+    for (width, now) in [680, 1020].into_iter().flat_map(|width| (9_000..16_000).step_by(40).map(move |ms| (width, ms)))
+    {
+        camera.options.width = width;
+        let scene = camera.at_ms(now);
+        for cross in of_kind(&scene, "handle") {
+            let Subject::LinkButton(actor, broker) = cross.subject else { continue };
+            // A label is placed by its width; a dot is where its message is.
+            let dots = of_kind(&scene, "message").filter(|it| cross.tone == "bad" && words(it).is_empty());
+            for dot in dots.filter(|it| Subject::Link(actor, broker).covers(it.subject)) {
+                let flight = camera.cursor.flights().iter().find(|&it| dot.subject == it.into()).unwrap();
+                let is_by_broker = dot.at.x > cross.at.x;
+                assert_eq!(is_by_broker, (flight.from == broker) == flight.dropped, "{flight:?} at {now}");
+                judged[usize::from(flight.dropped)] += 1;
+            }
+        }
+    }
+    assert!(judged.iter().all(|&count| count > 10), "{judged:?}");
 }
