@@ -8,6 +8,27 @@ try {
   // Storage may be forbidden; the notice is shown.
 }
 
+// Yew empties the page before it draws, and may let a frame pass in between. So the still stays on top until then.
+addEventListener("DOMContentLoaded", () => {
+  const app = document.getElementById("app");
+  if (!app || !document.documentElement.classList.contains("opens-plain")) return;
+  const cover = Object.assign(document.createElement("div"), { className: "cover", inert: true, ariaHidden: "true" });
+  const still = [...app.children];
+  const uncover = () => {
+    observer.disconnect();
+    cover.remove();
+  };
+  const observer = new MutationObserver(() => {
+    if (app.querySelector(".stage > .scene")) return uncover();
+    if (still[0]?.isConnected) return;
+    cover.append(...still);
+    app.after(cover);
+    // A reload may bring back a text with an error, and so no stage.
+    setTimeout(uncover, 500);
+  });
+  observer.observe(app, { childList: true, subtree: true });
+});
+
 /** @param {unknown} error */
 function failed(error) {
   const [loading, app, crash] = ["loading", "app", "crash"].map((id) => document.getElementById(id));

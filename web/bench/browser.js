@@ -46,7 +46,7 @@ export async function withBrowser(use) {
   }
 }
 
-/** @typedef {{name: string, ts: number, tts: number, tdur?: number, args: {data?: {message?: string}}}} TraceEvent */
+/** @typedef {{name: string, ts: number, tts: number, tdur?: number, args: {data?: {message?: string}, beginData?: {partialLayout?: boolean}}}} TraceEvent */
 
 /**
  * What Chromium did meanwhile. `tts` and `tdur` are microseconds of the thread's CPU time.

@@ -3,7 +3,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
+import { build, transformSync } from "esbuild";
 import { compiled, dist, filesIn, root } from "./paths.js";
 import { splitModules } from "./split.js";
 
@@ -34,10 +34,15 @@ export async function buildPage(minify, withStills) {
     logOverride: { "duplicate-object-key": "silent" },
     plugins: [splitModules(siteName)],
   });
-  const html = readFileSync(join(folder, "index.html"), "utf8");
+  const written = readFileSync(join(folder, "index.html"), "utf8");
+  const html = minify ? withLeanStyles(written) : written;
   const stills = withStills ? await openingStills() : "";
   writeFileSync(join(dist, "index.html"), html.replace(/<div id="?still"?><\/div>/, () => stills));
 }
+
+/** @param {string} html */
+const withLeanStyles = (html) =>
+  html.replace(/(?<=<style>).*?(?=<\/style>)/gs, (css) => transformSync(css, { loader: "css", minify: true }).code);
 
 /** The opening scene's first frame at each width. */
 async function openingStills() {

@@ -50,6 +50,14 @@ test("a comparison fits in a link, which the command reads too, and copies as Ma
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("| Records lost | 10 | 0 | −10 |");
 });
 
+test("a message about side B quotes what was typed as code", async ({ page }) => {
+  await compare(page, CRASH);
+  await page.getByLabel("Its value on side B").fill("soon");
+  await button(page, "Set").click();
+  await expect(side(page, "B").locator("code").last()).toHaveText("soon");
+  await expect(page.locator(".compare")).not.toContainText("`");
+});
+
 test("a side that cannot run shows no figures, and its controls stay", async ({ page }) => {
   await compare(page, ALONE.replace("producer app", "producer app enable.idempotence=true"));
   await pick(page, "acks", "1");
@@ -88,7 +96,7 @@ test("any modelled setting can be compared and swept, as the command does", asyn
   await other.goto(await copyLink(page));
   await swept(other);
   await expect(other.locator(".sweep")).toContainText("An upright line marks A's own, 9s, and B's own, 3s.");
-  await expect(other.locator(".sweep")).toContainText(/1 run left out.*`soon`/);
+  await expect(other.locator(".sweep")).toContainText(/1 run left out.*soon/);
   const table = isrlab(["compare", "-", "--sweep", "broker.session.timeout.ms=3s,9s,soon,30s"], CRASH);
   expect(await column(other, 2)).toEqual(table.trim().split("\n").slice(1).map((line) => line.split(/ {2,}/)[1]));
 });

@@ -104,6 +104,22 @@ test("a link to another scenario is not preceded by the opening scene's picture"
   await expect(page.locator(".still:visible")).toHaveCount(0);
 });
 
+test("no frame between the still and the live stage is without brokers", async ({ page }) => {
+  await page.addInitScript(() => {
+    const seen: boolean[] = [];
+    const look = () => {
+      const hasBrokers = document.querySelector(".s-broker") !== null;
+      if (hasBrokers !== (seen.at(-1) ?? false)) seen.push(hasBrokers);
+      requestAnimationFrame(look);
+    };
+    look();
+    Object.assign(window, { seen });
+  });
+  await page.goto("./");
+  await expect(button(page, "Pause")).toBeVisible();
+  expect(await page.evaluate("seen")).toEqual([true]);
+});
+
 test("presenting shows the stage and its caption alone and large, until Escape", async ({ page }) => {
   await page.goto("./");
   await seek(page, 25);

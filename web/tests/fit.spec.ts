@@ -25,10 +25,14 @@ test.describe("at 1366×650", () => {
     });
   }
 
-  test("both of Compare's stages begin above the fold", async ({ page }) => {
+  test("both of Compare's stages and captions are above the fold", async ({ page }) => {
     await page.goto("./?view=compare");
     await expect(stage(page)).toHaveCount(2);
     for (const side of await stage(page).all()) await expect(side.locator(".s-broker").first()).toBeInViewport({ ratio: 1 });
+    while (!(await button(page, "Replay").isVisible())) {
+      await button(page, "Next event").click();
+      for (const caption of await page.locator(".caption-text").all()) await expect(caption).toBeInViewport({ ratio: 1 });
+    }
   });
 });
 
@@ -46,6 +50,18 @@ test.describe("at 360×640", () => {
       const slider = await box(page.getByRole("slider", { name: "replica.lag.time.max.ms" }));
       expect(slider.y + slider.height - (await box(page.locator(".timeline"))).y).toBeLessThan(640 - 50);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    });
+
+    test(`with ${detail}, a tapped message is explained below the whole stage`, async ({ page }) => {
+      await open(page, 3.1);
+      await button(page, detail).tap();
+      await page.getByRole("button", { name: /^From broker 2 to broker 1/ }).tap();
+      await expect(page.locator(".message-meaning")).toBeInViewport({ ratio: 1 });
+      await expect(stage(page)).toBeInViewport({ ratio: 0.99 });
+      const [broker, panel] = [await box(lastBroker(page)), await box(page.locator(".panel"))];
+      expect(panel.y).toBeGreaterThanOrEqual(broker.y + broker.height);
+      await button(page, "Close the details").tap();
+      await expect(page.locator(".message")).toHaveCount(0);
     });
   }
 

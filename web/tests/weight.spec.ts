@@ -3,10 +3,10 @@
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness";
-import { button, stage, title } from "./sandbox";
+import { button, clock, stage, title } from "./sandbox";
 
 /** In kB, gzipped. Lower them when a size falls; docs/performance.md has the aims. */
-const MOST = { page: 498, figure: 420 };
+const MOST = { page: 463, figure: 416 };
 
 test.use({ newcomer: true });
 
@@ -39,4 +39,17 @@ test("a view that cannot be loaded says so, and can be tried again", async ({ pa
   await page.unroute("**/*.wasm");
   await button(page, "Try again").click();
   await expect(title(page)).toContainText("1. ");
+});
+
+test("a menu that cannot be loaded says so, and the run plays on", async ({ page, guard }) => {
+  guard.allowError(/Failed to (load|fetch)/);
+  await page.goto("./");
+  await expect(stage(page)).toBeVisible();
+  await page.route("**/*.wasm", (route) => route.abort());
+  await button(page, "Scenes").click();
+  await expect(page.getByRole("alert")).toBeInViewport({ ratio: 1 });
+  await expect(clock(page)).not.toHaveText(await clock(page).innerText());
+  await page.unroute("**/*.wasm");
+  await button(page, "Try again").click();
+  await expect(page.getByRole("dialog", { name: "Scenes" })).toBeVisible();
 });

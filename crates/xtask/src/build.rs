@@ -99,15 +99,10 @@ impl<'a> Plan<'a> {
     fn compile_library(&self, part: &str, out: &str) -> Result {
         let (profile, folder) = if self.debug { ("dev", "debug") } else { ("wasm", "wasm") };
         let package = format!("isrlab-{part}");
-        let cargo = ["rustc", "--lib", "--package", &package, "--target", WASM_TARGET, "--profile", profile];
+        let cargo = ["build", "--lib", "--package", &package, "--target", WASM_TARGET, "--profile", profile];
         let wasm = shell::target().join(WASM_TARGET).join(folder).join(format!("isrlab_{part}.wasm"));
-        if part == "embed" {
-            // Splitting needs to know what refers to what, which the linker drops unless asked.
-            run("cargo", &[&cargo[..], &["--", "-Clink-arg=--emit-relocs"]].concat())?;
-            return split(&wasm, out, part);
-        }
         run("cargo", &cargo)?;
-        bind(&wasm.to_string_lossy(), out, part, &[])
+        if part == "embed" { split(&wasm, out, part) } else { bind(&wasm.to_string_lossy(), out, part, &[]) }
     }
 }
 

@@ -91,7 +91,7 @@ impl Item {
     }
 }
 
-#[derive(Clone, Properties, PartialEq)]
+#[derive(Properties, PartialEq)]
 pub struct MenuProps {
     pub title: AttrValue,
     pub at: Point,

@@ -1,6 +1,7 @@
 //! The Embed button. What its dialog holds is a script of the figure's, loaded when it first opens.
 
 use isrlab_engine::MILLISECOND;
+use isrlab_ui::lazy;
 use yew::prelude::*;
 
 use crate::dialog::Dialog;
@@ -16,13 +17,14 @@ pub fn EmbedButton() -> Html {
         lab.player.pause();
         opener.set(true);
     });
+    let onclose = Callback::from(move |()| closer.set(false));
     html! {
         <>
             <button type="button" class="btn" aria-haspopup="dialog" disabled={lab.figure().is_none()} {onclick}>
                 { "Embed" }
             </button>
             if *open {
-                <EmbedDialog onclose={move |()| closer.set(false)} />
+                { lazy!(extras::embed, |onclose: Callback<()>| html! { <EmbedDialog {onclose} /> }) }
             }
         </>
     }

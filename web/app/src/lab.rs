@@ -110,6 +110,11 @@ impl Lab {
         matches!(self.state.place.view, SANDBOX | COMPARE) && self.state.bad_link.is_none()
     }
 
+    /// Lets the player go on after a menu has held it, unless the reader has gone to a view without it meanwhile.
+    pub fn release_player(&self) {
+        self.player.set_visible(Self { state: self.navigator.state(), ..self.clone() }.shows_player());
+    }
+
     /// Points at something in the present run, and opens the tab that tells about it.
     pub fn select(&self, selection: Selection) {
         if self.progress.is_none() {
@@ -156,7 +161,6 @@ pub fn use_new_lab() -> Lab {
             cued.dispatch(Change::Cue(None));
         }
     });
-    // With each entry, since the reader may have left a menu open, which holds the player still.
     let shown = lab.clone();
     use_effect_with(lab.state.entry, move |_| shown.player.set_visible(shown.shows_player()));
     lab

@@ -79,7 +79,7 @@ pub fn Comparison(props: &Props) -> Html {
                 <div class="knobs" role="group" aria-label="Settings of side B">
                     <Settings focus={b} keys={props.controls.clone()} {onchange} />
                     if let Some(refusal) = &*refusal {
-                        <p class="note warn" role="alert">{ "Not changed: " }{ refusal }</p>
+                        <p class="note warn" role="alert">{ "Not changed: " }{ isrlab_ui::quoting(refusal) }</p>
                     }
                 </div>
             }

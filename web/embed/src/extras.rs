@@ -1,4 +1,5 @@
 //! Lessons and comparisons. Most figures are neither, so their code is a module that loads on demand.
+//! The card of a message is in it too.
 
 use std::cell::Cell;
 

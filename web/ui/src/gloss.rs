@@ -18,3 +18,14 @@ pub fn Prose(Props { text }: &Props) -> Html {
         None => html! { {text} },
     }
 }
+
+/// A diagnostic, with the words that it quotes between backticks as code.
+pub fn quoting(message: &str) -> Html {
+    let (mut parts, mut rest) = (Vec::new(), message);
+    while let Some((before, (quoted, after))) = rest.split_once('`').and_then(|it| Some((it.0, it.1.split_once('`')?)))
+    {
+        parts.push(html! { <>{ before }<code>{ quoted }</code></> });
+        rest = after;
+    }
+    parts.into_iter().chain([rest.into()]).collect()
+}

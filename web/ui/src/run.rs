@@ -1,6 +1,6 @@
 //! Computing a run without freezing the page: a short one is ready in the same render, a long one comes in slices.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
@@ -14,6 +14,8 @@ use crate::Shared;
 
 /// How long one slice may keep the browser busy.
 const SLICE_MS: f64 = 24.0;
+/// The first slice also pays for compiling the engine. Cut short, it would put a progress bar before the first frame.
+const FIRST_SLICE_MS: f64 = 400.0;
 /// Engine inputs between two looks at the clock.
 const STRIDE: u64 = 500;
 
@@ -83,7 +85,8 @@ pub fn use_slices(advance: Option<Box<dyn FnMut(u64) -> bool>>) {
 }
 
 fn work_for_a_slice(advance: &mut dyn FnMut(u64) -> bool) {
-    let deadline = js_sys::Date::now() + SLICE_MS;
+    thread_local!(static NEXT_MS: Cell<f64> = const { Cell::new(FIRST_SLICE_MS) });
+    let deadline = js_sys::Date::now() + NEXT_MS.replace(SLICE_MS);
     while !advance(STRIDE) && js_sys::Date::now() < deadline {}
 }
 

@@ -119,6 +119,9 @@ struct Opened {
     picked_at: Time,
 }
 
+/// Shows this message on the card, or closes it.
+type Show = Callback<Option<Shared<Flight>>>;
+
 fn message_card(focus: &Shared<Focus>, player: &Player, opened: &UseStateHandle<Option<Opened>>) -> Html {
     let Some(Opened { flight, picked_at, .. }) = (**opened).clone() else { return Html::default() };
     let (player, opened) = (player.clone(), opened.clone());
@@ -126,10 +129,13 @@ fn message_card(focus: &Shared<Focus>, player: &Player, opened: &UseStateHandle<
         player.seek(flight.as_ref().map_or(picked_at, |flight| flight.sent.midpoint(flight.arrives)));
         opened.set(flight.map(|flight| Opened { flight, shown_at: player.time(), picked_at }));
     });
+    let message = crate::lazy!(extras::message, |focus: Shared<Focus>, flight: Shared<Flight>, show: Show| {
+        html! { <Message {focus} {flight} onshow={show.reform(Some)} /> }
+    });
     html! {
         <section class="card message-card" aria-label="Message">
             <button type="button" class="btn small quiet" onclick={show.reform(|_| None)}>{ "Close" }</button>
-            <Message {focus} {flight} onshow={show.reform(Some)} />
+            { message }
         </section>
     }
 }

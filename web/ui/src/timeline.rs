@@ -236,10 +236,12 @@ struct PlayheadProps {
 fn Playhead(PlayheadProps { player, axis }: &PlayheadProps) -> Html {
     let axis = *axis;
     let x = use_watch(player, move |player| axis.x_of(player.time()));
-    let line = format!("M{x} {}V{}", axis.top, axis.bottom + 3);
+    let line = format!("M0 {}V{}", axis.top, axis.bottom + 3);
     html! {
         <svg class="playhead" aria-hidden="true">
-            <path d={line.clone()} /><path d={line} /><circle cx={x.to_string()} cy={(axis.top - 1).to_string()} r="5" />
+            <g transform={format!("translate({x})")}>
+                <path d={line.clone()} /><path d={line} /><circle cy={(axis.top - 1).to_string()} r="5" />
+            </g>
         </svg>
     }
 }

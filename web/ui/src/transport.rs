@@ -85,8 +85,19 @@ fn Clock(ClockProps { player }: &ClockProps) -> Html {
     let (now, aside) = wall_clock.map_or((elapsed.clone(), String::new()), |time| (time, format!(" · {elapsed}")));
     html! {
         <span class="clock">
-            <b>{ now }</b>
-            <span>{ aside }{ " / " }{ end.trim_end_matches(".0") }</span>
+            { ticking(html! { <b>{ &now }</b> }, &now) }
+            <span class="clock-rest">
+                if !aside.is_empty() {
+                    { ticking(html! { <span>{ &aside }</span> }, &aside) }
+                }
+                { " / " }{ end.trim_end_matches(".0") }
+            </span>
         </span>
     }
+}
+
+/// Lays `element` over room for its `text`, so that a new digit does not have the whole page laid out again.
+fn ticking(element: Html, text: &str) -> Html {
+    let room: String = text.chars().map(|letter| if letter.is_ascii_digit() { '0' } else { letter }).collect();
+    html! { <span class="ticking" data-room={room}>{ element }</span> }
 }

@@ -8,7 +8,9 @@ mod sweep;
 use isrlab_analysis::comparison;
 use isrlab_engine::PartitionIx;
 use isrlab_scenario::{Override, Scenario, names, parse_with};
-use isrlab_ui::{Caption, CopyableTable, Focus, Outcomes, Shared, Stage, Timeline, Transport, use_focus, use_run};
+use isrlab_ui::{
+    Caption, CopyableTable, Focus, Outcomes, Shared, Stage, Timeline, Transport, quoting, use_focus, use_run,
+};
 use yew::prelude::*;
 
 pub use side_b::{as_words, settings as side_b};
@@ -32,7 +34,7 @@ pub fn Compare() -> Html {
         return html! {
             <div class="notice card" role="alert">
                 <h1>{ "Neither side can run" }</h1>
-                <p>{ format!("Line {} of the scenario: {}.", error.line, error.message) }</p>
+                <p>{ quoting(&format!("Line {} of the scenario: {}.", error.line, error.message)) }</p>
                 <p>{ button("btn primary", "Show the text", to_text) }</p>
             </div>
         };
@@ -71,7 +73,7 @@ fn Sides(Props { a }: &Props) -> Html {
     let is_same = parsed.is_ok() && in_b.is_empty();
     let side_b = match (&*parsed, &b) {
         (Err(problem), _) => {
-            html! { <p class="note bad" role="alert">{ format!("Side B cannot run: {problem}.") }</p> }
+            html! { <p class="note bad" role="alert">{ quoting(&format!("Side B cannot run: {problem}.")) }</p> }
         }
         (_, Some(b)) => playing(&lab, b),
         (_, None) => text("note info", format!("Computing the run: {}%", computed.progress.unwrap_or(0))),
@@ -94,7 +96,7 @@ fn Sides(Props { a }: &Props) -> Html {
                 </section>
                 <section class="card stack compare-settings" aria-label="Settings of side B">
                     <side_b::Controls focus={last_b.unwrap_or(a.clone())} />
-                    { for warnings.map(|warning| text("note warn sentence", format!("{warning}."))) }
+                    { for warnings.map(|warning| html! { <p class="note warn sentence">{ quoting(&format!("{warning}.")) }</p> }) }
                 </section>
             </div>
             <div class="compare-runs">

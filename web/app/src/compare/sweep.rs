@@ -128,7 +128,8 @@ fn refusals(sweep: &Sweep) -> Option<Html> {
         (0..values.len()).flat_map(|value| (0..sides.len()).filter_map(move |side| sweep.outcome(value, side)));
     let mut refusals = outcomes.filter_map(|outcome| outcome.as_ref().err());
     let first = refusals.next()?;
-    Some(text("note warn", format!("{} left out. The first: {first}.", words::count(1 + refusals.count(), "run"))))
+    let message = format!("{} left out. The first: {first}.", words::count(1 + refusals.count(), "run"));
+    Some(html! { <p class="note warn">{ isrlab_ui::quoting(&message) }</p> })
 }
 
 fn numbers(sweep: &Sweep, key: &str) -> Html {

@@ -31,7 +31,7 @@ pub fn Editor() -> Html {
         let (area, found) = (area.clone(), problem.clone());
         html! {
             <button type="button" class={classes!("note", *tone)} onclick={move |_| select(&area, &found)}>
-                <b>{ format!("{}:{} ", problem.line, problem.column) }</b>{ &problem.message }
+                <b>{ format!("{}:{} ", problem.line, problem.column) }</b>{ isrlab_ui::quoting(&problem.message) }
             </button>
         }
     };

@@ -1,11 +1,10 @@
 //! What a newcomer sees beside the stage: what this is, where to start, and two settings to try.
 
 use isrlab_analysis::words;
-use isrlab_ui::{Focus, KEYS, Settings};
+use isrlab_ui::{Focus, Shared};
 use yew::prelude::*;
 
 use crate::lab::Lab;
-use crate::state::Change;
 
 /// index.html has the same words, for while the page loads.
 pub fn introduction(lab: &Lab) -> Html {
@@ -17,16 +16,11 @@ pub fn introduction(lab: &Lab) -> Html {
     }
 }
 
-pub fn settings(lab: &Lab, focus: &isrlab_ui::Shared<Focus>) -> Html {
-    let changed = lab.clone();
-    let onchange = move |(key, value): (&'static str, String)| changed.set(key, &value);
-    let keys: Vec<AttrValue> = KEYS[..2].iter().map(|&key| key.into()).collect();
+pub fn try_it(lab: &Lab, focus: &Shared<Focus>) -> Html {
     html! {
-        <section class="card try-card" aria-label="Try it" onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>
+        <section class="card try-card" aria-label="Try it">
             <h2 class="card-title">{ "Try it" }</h2>
-            <fieldset class="controls" disabled={!lab.is_editable()}>
-                <Settings {focus} {keys} for_topic=true {onchange} />
-            </fieldset>
+            { super::side::controls(lab, focus, 2) }
             { outcome(focus) }
         </section>
     }

@@ -1,5 +1,6 @@
 //! The sandbox: the stage and timeline of the page's scenario, with every control that edits it.
 
+mod details;
 mod editor;
 mod editor_undo;
 mod essentials;
@@ -8,6 +9,7 @@ mod grow;
 mod keys;
 mod lesson_warnings;
 mod map;
+mod menus;
 mod recent;
 mod side;
 mod toolbar;
@@ -17,16 +19,16 @@ mod zoomed;
 use isrlab_engine::{SECOND, Time};
 use isrlab_scenario::{Detail, edit, names};
 use isrlab_scene::Point;
-use isrlab_ui::{Caption, Focus, Icon, Pick, Shared, Stage, StepEdit, Subject, Timeline, Transport, use_watch};
+use isrlab_ui::{Caption, Focus, Icon, Pick, Shared, Stage, StepEdit, Subject, Timeline, Transport, lazy, use_watch};
 use yew::prelude::*;
 
 pub use editor::Editor;
 
-use crate::dialog::{Item, Menu, MenuProps};
 use crate::lab::{Lab, use_lab};
 use crate::place::PARTITION;
 use crate::registry::{self, SANDBOX, TABS};
 use crate::state::{Change, Playhead, Selection};
+use menus::{OpenMenu, Which};
 
 /// The parameter that names the open tab of the panel.
 pub const TAB: &str = "tab";
@@ -39,27 +41,13 @@ pub const PARAMS: &[&str] = &[PARTITION, MAP, TAB, PRESENT];
 /// How much longer a run gets when it is played past its end.
 const EXTENSION: Time = 30 * SECOND;
 
-/// Opens a menu with this title and these items, at this place.
-type OpenMenu = Callback<(String, Vec<Item>, Point)>;
-
 #[component]
 pub fn Sandbox() -> Html {
     let lab = use_lab();
     keys::use_keys(&lab);
-    let menu = use_state_eq(|| None::<MenuProps>);
+    let menu = use_state_eq(|| None::<(Which, Point)>);
     let on_map = lab.state.place.param(MAP).is_some();
-
-    // A fault goes at the playhead, so that must stand still while one is chosen.
-    let open_menu: OpenMenu =
-        use_callback((menu.setter(), lab.player.clone()), |(title, items, at), (menu, player)| {
-            player.set_visible(false);
-            let (closed, player) = (menu.clone(), player.clone());
-            let onclose = Callback::from(move |()| {
-                closed.set(None);
-                player.set_visible(true);
-            });
-            menu.set(Some(MenuProps { title: AttrValue::from(title), at, items, onclose }));
-        });
+    let open_menu: OpenMenu = use_callback(menu.setter(), |opened, menu| menu.set(Some(opened)));
     // A menu acts on the document that it was opened for.
     let closed = menu.setter();
     use_effect_with(lab.state.entry, move |_| closed.set(None));
@@ -83,10 +71,10 @@ pub fn Sandbox() -> Html {
             if let Some(focus) = &lab.focus {
                 <section class="card stage-card" aria-label="Stage">
                     if several {
-                        <map::Picker {focus} on_map={on_map} onmap={&onmap} />
+                        { picker(focus, on_map, &onmap) }
                     }
                     if several && on_map {
-                        <map::ClusterMap {focus} {onmap} />
+                        { cluster_map(focus, &onmap) }
                     } else if is_zoomed(&lab) {
                         <zoomed::Zoomed>{ stage(&lab, focus, &open_menu) }</zoomed::Zoomed>
                     } else {
@@ -99,7 +87,7 @@ pub fn Sandbox() -> Html {
                     <div class="script-edits">
                         <Extend />
                         if everything {
-                            <toolbar::ScriptButtons />
+                            { lazy!(extras::script_buttons, html! { <toolbar::ScriptButtons /> }) }
                         }
                     </div>
                     <view_options::ViewOptions />
@@ -107,11 +95,30 @@ pub fn Sandbox() -> Html {
                 </section>
             }
             <side::Side />
-            if let Some(menu) = (*menu).clone() {
-                <Menu ..menu />
-            }
+            { opened_menu(&menu) }
         </div>
     }
+}
+
+fn opened_menu(menu: &UseStateHandle<Option<(Which, Point)>>) -> Html {
+    let Some((which, at)) = &**menu else { return Html::default() };
+    let closed = menu.setter();
+    let onclose = Callback::from(move |()| closed.set(None));
+    lazy!(extras::menu, |which: Which, at: Point, onclose: Callback<()>| {
+        html! { <menus::Opened {which} {at} {onclose} /> }
+    })
+}
+
+fn picker(focus: &Shared<Focus>, on_map: bool, onmap: &Callback<bool>) -> Html {
+    lazy!(extras::picker, |focus: Shared<Focus>, on_map: bool, onmap: Callback<bool>| {
+        html! { <map::Picker {focus} {on_map} {onmap} /> }
+    })
+}
+
+fn cluster_map(focus: &Shared<Focus>, onmap: &Callback<bool>) -> Html {
+    lazy!(extras::cluster_map, |focus: Shared<Focus>, onmap: Callback<bool>| {
+        html! { <map::ClusterMap {focus} {onmap} /> }
+    })
 }
 
 /// Whether the stage shows the essentials because of the switch. A scenario's own `draw` lines come first.
@@ -140,7 +147,7 @@ fn problem(lab: &Lab) -> Html {
         };
         return html! {
             <div class="note bad problem">
-                <p><b>{ format!("Line {}: ", error.line) }</b>{ &error.message }{ "." }{ kept }</p>
+                <p><b>{ format!("Line {}: ", error.line) }</b>{ isrlab_ui::quoting(&error.message) }{ "." }{ kept }</p>
                 if lab.state.tab() != Some("scenario") {
                     <button type="button" class="btn small" onclick={lab.on(|lab| lab.dispatch(Change::Tab(Some("scenario"))))}>
                         { "Show the text" }
@@ -179,12 +186,10 @@ fn stage(lab: &Lab, focus: &Shared<Focus>, open_menu: &OpenMenu) -> Html {
             (Subject::Client(client), _) => Selection::Client(client),
             (Subject::Controller, _) => Selection::Controller,
             (Subject::Record { broker, offset, producer, id }, _) => Selection::Record { broker, offset, producer, id },
-            (subject, _) => {
-                if let Some((title, items)) = faults::menu(&picked, subject) {
-                    open_menu.emit((title, items, pick.at));
-                }
-                return;
+            (subject @ (Subject::NodeButton(_) | Subject::LinkButton(..)), _) => {
+                return open_menu.emit((Which::Faults(subject), pick.at));
             }
+            _ => return,
         };
         picked.select(selection);
     });
@@ -214,11 +219,7 @@ fn step_editor(lab: &Lab, open_menu: &OpenMenu) -> Callback<StepEdit> {
         }
         _ if lab.progress.is_some() => {}
         StepEdit::Remove(line) => lab.edit(edit::remove_line(&lab.state.text, line)),
-        StepEdit::Menu(line, at) => {
-            if let Some((title, items)) = faults::step_menu(&lab, line) {
-                open_menu.emit((title, items, at));
-            }
-        }
+        StepEdit::Menu(line, at) => open_menu.emit((Which::Step(line), at)),
     })
 }
 

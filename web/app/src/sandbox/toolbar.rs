@@ -1,26 +1,15 @@
 //! The scene's title and menu, and the one-click edits.
 
-use isrlab_engine::Version;
-use isrlab_scenario::{edit, names, parse};
-use isrlab_scene::SCENES;
+use isrlab_scenario::{edit, names};
 use isrlab_ui::{Icon, use_watch};
 use yew::prelude::*;
 
+use super::menus::{OpenMenu, Which};
 use super::recent::RecentButton;
-use super::{OpenMenu, faults, grow};
-use crate::dialog::{Item, below};
+use super::{faults, grow};
+use crate::dialog::below;
 use crate::lab::{Lab, use_lab};
 use crate::state::Change;
-
-/// What there is to see in each of the scenes, in their order.
-const HINTS: [&str; SCENES.len()] = [
-    "The ISR shrinks, writes bounce, a leader is elected",
-    "The leader crashes and nothing is lost",
-    "It keeps fetching and still leaves the ISR",
-    "acks=all, and only one copy",
-    "The leader acknowledges alone, then dies",
-    "Back online sooner, at the cost of records",
-];
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -34,10 +23,7 @@ pub fn Toolbar(Props { open_menu }: &Props) -> Html {
     let title = state.scenario.as_ref().and_then(|it| it.title.clone()).unwrap_or_else(|| "Your scenario".into());
     let has_captions = state.scenario.as_ref().is_some_and(|scenario| !scenario.notes.is_empty());
     let disabled = !lab.is_editable();
-    let menu = |title: &'static str, items: fn(&Lab) -> Vec<Item>| {
-        let lab = lab.clone();
-        open_menu.reform(move |event: MouseEvent| (title.to_owned(), items(&lab), below(&event)))
-    };
+    let menu = |which: Which| open_menu.reform(move |event: MouseEvent| (which.clone(), below(&event)));
     let history = |icon: &'static str, label: &'static str, possible: bool, change: fn() -> Change| {
         let onclick = lab.on(move |lab| lab.dispatch(change()));
         // A button that is truly disabled would drop the keyboard's focus.
@@ -51,7 +37,7 @@ pub fn Toolbar(Props { open_menu }: &Props) -> Html {
         <div class="toolbar">
             <div class="toolbar-title">
                 <h1>{ title }</h1>
-                <button type="button" class="btn" aria-haspopup="dialog" onclick={menu("Scenes", scenes)}>
+                <button type="button" class="btn" aria-haspopup="dialog" onclick={menu(Which::Scenes)}>
                     { "Scenes" }<Icon name="down" />
                 </button>
                 <RecentButton {open_menu} />
@@ -64,10 +50,10 @@ pub fn Toolbar(Props { open_menu }: &Props) -> Html {
                     <button type="button" class="btn quiet" title="Remove every fault and start again" {disabled} onclick={lab.on(make_healthy)}>
                         { "Healthy cluster" }
                     </button>
-                    <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={menu("Add to the cluster", grow::items)}>
+                    <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={menu(Which::Additions)}>
                         { "Add" }<Icon name="down" />
                     </button>
-                    <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={menu("Whose rules apply", versions)}>
+                    <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={menu(Which::Versions)}>
                         { format!("Kafka {}", names::version(focus.spec().version)) }<Icon name="down" />
                     </button>
                 }
@@ -78,28 +64,6 @@ pub fn Toolbar(Props { open_menu }: &Props) -> Html {
             </div>
         </div>
     }
-}
-
-fn versions(lab: &Lab) -> Vec<Item> {
-    let versions = [
-        (Version::V4_4, "With eligible leader replicas (ELR)"),
-        (Version::V3_9, "No ELR: the last replica in the ISR stays in it"),
-        (Version::V3_6, "No ELR, and the high watermark moves on below min ISR"),
-    ];
-    let item = |(version, hint): (Version, &'static str)| {
-        let name = names::version(version);
-        let choose = lab.on(move |lab| lab.edit(edit::set(&lab.state.text, "kafka", name)));
-        Item::new(format!("Kafka {name}"), hint, choose)
-    };
-    versions.map(item).into()
-}
-
-fn scenes(lab: &Lab) -> Vec<Item> {
-    let item = |((id, text), hint): ((&str, &'static str), &'static str)| {
-        let label = parse(text).ok().and_then(|scenario| scenario.title).unwrap_or_else(|| id.to_owned());
-        Item::new(label, hint, lab.on(move |lab| lab.open(text, None)))
-    };
-    SCENES.into_iter().zip(HINTS).map(item).collect()
 }
 
 /// The same cluster and settings, with nothing the matter with it.

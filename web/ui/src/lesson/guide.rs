@@ -110,7 +110,7 @@ impl Lesson {
                     <Settings {focus} {keys} {onchange} />
                 }
                 if let Some(refusal) = &self.refusal {
-                    <p class="note bad sentence">{ refusal }</p>
+                    <p class="note bad sentence">{ crate::quoting(refusal) }</p>
                 }
             </>
         }
