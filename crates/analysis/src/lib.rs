@@ -4,6 +4,7 @@
 //! serde. Imports run one way, down this list:
 //!
 //! - `comparison`: two runs side by side, and sweeps.
+//! - `estimate`: how long a move takes, by arithmetic.
 //! - `report`: the JSON report, and checking a file's expectations.
 //! - `explain`: the story, its explanations, and inspection.
 //! - `formats`: a run as Kafka's own tools and logs would show it.
@@ -11,6 +12,7 @@
 //! - `words`: numbers and names as sentences have them.
 
 pub mod comparison;
+pub mod estimate;
 mod explain;
 mod formats;
 mod report;

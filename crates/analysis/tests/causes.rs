@@ -92,8 +92,9 @@ fn a_fault_that_leaves_a_history_unchanged_changes_none_of_its_causes_or_sentenc
 fn every_trouble_in_a_random_run_traces_back_to_a_timed_line() {
     use BeatKind::{Election, Loss, Offline, Truncation};
     let mut troubles = 0;
-    for seed in 0..120 {
-        for beat in play(&short_case(seed), &[]).whole_story() {
+    let with_operations = (120..180).map(|seed| (seed, Case::generate_with_operations(seed)));
+    for (seed, case) in (0..120).map(|seed| (seed, short_case(seed))).chain(with_operations) {
+        for beat in play(&case, &[]).whole_story() {
             if [Election, Loss, Offline, Truncation].contains(&beat.kind) {
                 // An acks=0 write can still be on the wire at the end, and the story then says so.
                 assert!(!beat.cause_lines.is_empty() || beat.detail.contains("The run ends"), "seed {seed}: {beat:#?}");

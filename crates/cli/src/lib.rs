@@ -5,6 +5,7 @@
 mod audit;
 mod check;
 mod compare;
+mod estimate;
 mod hunt;
 mod import;
 mod incident;
@@ -41,6 +42,8 @@ enum Command {
     Check(check::Args),
     /// Run a scenario under other settings, or across the values of one, and compare the outcomes
     Compare(compare::Args),
+    /// Work out how long a move takes at a throttle, and which throttle it needs
+    Estimate(estimate::Args),
     /// Turn a scenario into a link
     Link(link::Args),
     /// Turn a link back into its scenario
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::Estimate(args) => estimate::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Unlink(args) => unlink::run(&args),
         Command::Import(args) => import::run(&args),

@@ -15,6 +15,11 @@ pub(crate) fn record_bytes(value: u64) -> u64 {
     varint_bytes(body) + body
 }
 
+/// The size of a batch of that many records, each with a value of this size.
+pub fn batch_bytes(records: u64, value: u64) -> u64 {
+    BATCH_HEADER_BYTES + records * record_bytes(value)
+}
+
 /// The producer's estimate of a batch of one such record, with its length and deltas at their longest.
 pub(crate) fn lone_record_upper_bound(value: u64) -> u64 {
     BATCH_HEADER_BYTES + 23 + varint_bytes(value) + value

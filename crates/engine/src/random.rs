@@ -16,6 +16,7 @@ pub(crate) enum Purpose {
     Commit,
     Retention,
     Mirror,
+    NewReplica,
     Connection(Node, u16),
 }
 
@@ -37,6 +38,7 @@ impl Random {
             Purpose::Commit => 9,
             Purpose::Retention => 10,
             Purpose::Mirror => 11,
+            Purpose::NewReplica => 12,
             Purpose::Connection(peer, component) => code(peer) << 24 | u64::from(component) << 8,
         };
         Self((seed != 0).then(|| mix(mix(mix(seed) ^ code(node)) ^ purpose)))

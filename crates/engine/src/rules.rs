@@ -217,7 +217,7 @@ impl<'a> Rules<'a> {
         }
         if self.elr_enabled
             && safe.is_empty()
-            && let Some(last) = old.last_known_leader.filter(|b| may_lead(*b))
+            && let Some(last) = old.last_known_leader.filter(|b| self.replicas.contains(b) && may_lead(*b))
         {
             return Some((last, Elected::LastKnownLeader));
         }

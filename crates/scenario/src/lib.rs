@@ -32,7 +32,7 @@ pub use print::{print, print_spec};
 pub use scenario::*;
 pub use settings::{KafkaSetting, ValueKind, is_kafka_setting, replication_settings};
 pub use sort::sorted_by_key;
-pub use values::{nearest_version, parse_rate, parse_time};
+pub use values::{nearest_version, parse_bandwidth, parse_rate, parse_time};
 pub use variant::{parse, parse_with, rerun_text, without_notes};
 
 /// The newest format that this release reads, and the one that it writes.

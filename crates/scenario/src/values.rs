@@ -37,6 +37,11 @@ pub fn parse_rate(text: &str) -> Option<Rate> {
     Some(Rate(scaled(trim(number), MILLION)?.div_ceil(seconds)))
 }
 
+/// Reads `10MB/s` or `100Mbit/s` as bytes a second, or says what was expected.
+pub fn parse_bandwidth(text: &str) -> Result<u64, String> {
+    bandwidth(trim(text)).map(|(bytes, _)| bytes).map_err(|problem| problem.message)
+}
+
 /// A time or span no longer than a run can be.
 pub(crate) fn time(word: &str) -> Parsed<'_, Time> {
     let time = parse_time(word).ok_or_else(|| Problem::expected(word, "a time such as 250ms, 5s or 1m30s"))?;

@@ -21,17 +21,28 @@ impl Case {
         lines.extend(self.faults.iter().map(|(at, words)| format!("at {at}ms {words}")));
         lines.push("\n# Repairs".to_owned());
         let brokers = self.declared("brokers").flatten().collect::<Vec<_>>().join(",");
-        let nodes = format!("{brokers},controllers");
+        let consumers = self.declared("consumer").filter_map(|mut words| words.next());
+        let others = consumers.chain(self.declared("standby").map(|_| "region:standby"));
+        let nodes = others.fold(format!("{brokers},controllers"), |list, name| format!("{list},{name}"));
         let at_once =
             ["heal".into(), format!("resume {nodes}"), format!("slow {brokers} off"), format!("start {nodes}")];
         lines.extend(at_once.map(|words| format!("at {repaired}s {words}")));
+        let unslowed = [
+            format!("slow-leader {brokers} off"),
+            format!("limit {brokers} network=off disk=off"),
+            "throttle off".into(),
+        ];
+        let lossless = self.declared("brokers").flatten().map(|broker| format!("loss {broker} * off"));
+        lines.extend(unslowed.into_iter().chain(lossless).map(|words| format!("at {repaired}s {words}")));
         // Over a long link, small fetches may never work off a backlog.
         lines.extend(self.declared("brokers").flatten().map(|broker| format!("at {repaired}s delay {broker} * 1ms")));
         // A broker that had waited long to register may have given up just after the repairs.
         lines.push(format!("at {}s start {nodes}", repaired + RECOVERY / 2));
         let mut last = Vec::new();
-        // A partition whose ELR was cleared while it was offline comes back in no other way. Any other must by itself.
-        let clears_elr = self.faults.iter().any(|(_, words)| words.starts_with("set min.insync.replicas"));
+        // A partition whose ELR was cleared while it was offline comes back in no other way, nor does one whose ELR
+        // holds only a broker that a move has removed. Any other must by itself.
+        let verbs = ["set min.insync.replicas", "reassign", "drain", "fill"];
+        let clears_elr = self.faults.iter().any(|(_, words)| verbs.iter().any(|verb| words.starts_with(verb)));
         for mut topic in self.declared("topic").filter(|_| clears_elr) {
             let (name, replicas) = (topic.next().unwrap_or_default(), topic.next().unwrap_or_default());
             last.extend((0..replicas.split('/').count()).map(|number| format!("elect unclean {name}-{number}")));
@@ -42,7 +53,7 @@ impl Case {
     }
 
     /// The words after `keyword`, for each header line that begins with it.
-    fn declared(&self, keyword: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+    pub(crate) fn declared(&self, keyword: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
         let lines = self.header.iter().map(|line| line.split(' '));
         lines.filter_map(move |mut words| (words.next() == Some(keyword)).then_some(words))
     }

@@ -8,6 +8,7 @@ mod judges;
 mod reach;
 mod shrink;
 mod verdict;
+mod widen;
 
 use std::panic::catch_unwind;
 
@@ -25,7 +26,7 @@ const SURVEY_PERIOD: i64 = 5 * SECOND;
 
 /// Judges one seed's case. The error says which invariant broke, and gives the shrunk scenario.
 pub fn judge_seed(seed: u64, coverage: &mut Coverage) -> Result<(), String> {
-    let case = Case::generate(seed);
+    let case = Case::of_sweep(seed);
     let violation = match judge(&case.text()) {
         Ok(reached) => {
             coverage.add(&reached);

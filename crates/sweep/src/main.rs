@@ -14,7 +14,7 @@ fn main() -> ExitCode {
     let numbers: Vec<Option<u64>> = arguments.iter().map(|word| word.parse().ok()).collect();
     match numbers[..] {
         [None, Some(seed)] if arguments[0] == "show" => {
-            print!("{}", Case::generate(seed).text());
+            print!("{}", Case::of_sweep(seed).text());
             ExitCode::SUCCESS
         }
         [Some(seconds)] => sweep(seconds, 0),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use isrlab_engine::rules::Elected;
-use isrlab_engine::{ErrorCode, Event, Traffic, TruncationCause};
+use isrlab_engine::{ErrorCode, Event, Traffic, Trigger, TruncationCause};
 
 use crate::judges::Step;
 
@@ -43,6 +43,11 @@ states! {
     SequenceGap: "an idempotent producer met a gap in its sequence",
     Duplicate: "a producer without idempotence made a duplicate",
     BatchSplit: "a producer split a batch that was too large",
+    MoveCompleted: "a new replica caught up and ended a move",
+    MoveCancelled: "a move was cancelled",
+    SegmentsExpired: "retention deleted a segment",
+    CommitFailed: "a consumer could not reach its coordinator",
+    MirrorDuplicate: "a mirror copied a record twice",
 }
 
 impl Reach {
@@ -102,6 +107,12 @@ fn of_event(event: &Event) -> Option<Reach> {
             if *leader == Some(*broker) && high_watermark < log_end =>
         {
             Reach::StaleWatermark
+        }
+        Event::SegmentsExpired { .. } => Reach::SegmentsExpired,
+        Event::Coordination { error: Some(_), .. } => Reach::CommitFailed,
+        Event::PartitionChanged(change) if change.trigger == Trigger::ReassignmentCancelled => Reach::MoveCancelled,
+        Event::PartitionChanged(it) if it.trigger == Trigger::AlterPartition && it.replicas != it.old_replicas => {
+            Reach::MoveCompleted
         }
         Event::PartitionChanged(change) if change.new.leader.is_none() => Reach::Offline,
         Event::PartitionChanged(change) => match change.elected? {

@@ -20,6 +20,8 @@ pub enum Invariant {
     AcknowledgedIsKept,
     NoDuplicates,
     Converges,
+    MirrorIsFaithful,
+    MirrorCatchesUp,
 }
 
 impl Invariant {
@@ -38,6 +40,8 @@ impl Invariant {
             Self::AcknowledgedIsKept => "nothing acknowledged with acks=all is lost without a cause",
             Self::NoDuplicates => "an idempotent producer never duplicates",
             Self::Converges => "after everything heals, the cluster converges",
+            Self::MirrorIsFaithful => "a mirror never invents or reorders a record",
+            Self::MirrorCatchesUp => "after everything heals, a mirror has copied every record",
         }
     }
 

@@ -2,7 +2,7 @@
 
 use isrlab_sweep::{Coverage, judge_seed};
 
-const SEEDS: u64 = 3000;
+const SEEDS: u64 = 3750;
 
 #[test]
 fn random_faults_break_no_invariant_and_reach_every_interesting_state() {

@@ -7,8 +7,12 @@ use super::partition::{Following, Leadership, Partition, Role};
 use super::state::Broker;
 use crate::ctx::Ctx;
 use crate::event::Event;
-use crate::ids::PartitionIx;
+use crate::ids::{MILLISECOND, PartitionIx, Time};
 use crate::image::Image;
+use crate::random::{Purpose, Random};
+
+/// The longest that a broker takes to create a log and begin to fetch it. New followers are therefore not in step.
+const NEW_LOG: Time = 200 * MILLISECOND;
 
 impl Broker {
     /// Takes up the roles of time 0 as if it had long held them.
@@ -128,7 +132,13 @@ impl Broker {
                     let previous = if let Role::Leader(leadership) = previous { Some(leadership) } else { None };
                     Role::Leader(Leadership::begin(ctx.now, state, replicas, log_end, previous))
                 }
-                Some(leader) if !leaving => Role::Follower(Following::new(image, partition.id, leader)),
+                Some(leader) if !leaving => {
+                    let is_new = partition.adding.contains(&self.id) && matches!(previous, Role::Idle);
+                    let mut random = Random::new(ctx.spec.seed, ctx.me, Purpose::NewReplica);
+                    let paused_until =
+                        random.below(NEW_LOG as u64).filter(|_| is_new).map(|span| ctx.now + span as Time);
+                    Role::Follower(Following { paused_until, ..Following::new(image, partition.id, leader) })
+                }
                 _ => Role::Idle,
             };
             if new_epoch {

@@ -6,7 +6,10 @@ const SPANS: &str = "0 0 1 0.001ms 2ms 100ms 1s 10s 2147483647";
 const SIZES: &str = "0 1 100 2147483647";
 const SWITCH: &str = "true false";
 
-const TOPIC: [(&str, &str); 5] = [
+const TOPIC: [(&str, &str); 8] = [
+    ("retention.ms segment.ms", "1 2s 9223372036854775807"),
+    ("retention.bytes", "-1 0 500"),
+    ("segment.bytes", "1 300 2147483647"),
     ("min.insync.replicas", "1 2 3 2147483647"),
     ("unclean.leader.election.enable", SWITCH),
     ("flush.messages", "1 3 9223372036854775807"),
@@ -14,7 +17,9 @@ const TOPIC: [(&str, &str); 5] = [
     ("flush.ms", "0 1s 9223372036854775807"),
 ];
 
-const CLUSTER: [(&str, &str); 8] = [
+const CLUSTER: [(&str, &str); 10] = [
+    ("log.retention.check.interval.ms", "1 3s 9223372036854775807"),
+    ("offsets.topic.num.partitions offsets.topic.replication.factor", "1 2 2147483647"),
     (
         "replica.fetch.backoff.ms request.timeout.ms controller.socket.timeout.ms broker.heartbeat.interval.ms \
          broker.session.timeout.ms initial.broker.registration.timeout.ms socket.connection.setup.timeout.ms \
@@ -52,8 +57,15 @@ const PRODUCER: [(&str, &str); 12] = [
     ("partition", "0"),
 ];
 
-const CONSUMER: [(&str, &str); 4] =
-    [CLIENT, ("fetch.min.bytes", SIZES), ("fetch.max.wait.ms", SPANS), ("auto.offset.reset", "earliest latest none")];
+const CONSUMER: [(&str, &str); 7] = [
+    ("group.id", "g é"),
+    ("enable.auto.commit", SWITCH),
+    ("auto.commit.interval.ms", SPANS),
+    CLIENT,
+    ("fetch.min.bytes", SIZES),
+    ("fetch.max.wait.ms", SPANS),
+    ("auto.offset.reset", "earliest latest none"),
+];
 
 /// Nearly always valid; a rare mix of settings is refused.
 pub fn scenario(rng: &mut Rng) -> String {
@@ -67,6 +79,7 @@ pub fn scenario(rng: &mut Rng) -> String {
         ("startup", "0s 1s 168h"),
         ("writeback", "0s 1s 168h"),
         ("down", "1"),
+        ("capacity", "network=1B/s disk=1KB/s network=1000GB/s"),
     ] {
         lines.extend((rng.u8(..4) == 0).then(|| format!("{keyword} {}", pick(rng, values))));
     }
@@ -82,14 +95,52 @@ pub fn scenario(rng: &mut Rng) -> String {
     lines.push(format!("set replica.fetch.wait.max.ms={wait}{cluster}"));
     lines.push(format!("topic t replicas={}{}", all.join(","), settings(rng, &TOPIC)));
     let (partitions, factor) = (rng.u32(1..4), rng.u32(1..=brokers));
-    lines.push(format!("topic u partitions={partitions} replication.factor={factor} retention.ms=5"));
+    lines.push(format!(
+        "topic u partitions={partitions} replication.factor={factor} cleanup.policy=compact size={}",
+        pick(rng, "0 0 1 3MB 1000TB")
+    ));
+    let has_standby = rng.u8(..3) == 0;
+    if has_standby {
+        lines.push(format!(
+            "standby brokers=11,12 controllers=1 latency={} bandwidth={}",
+            pick(rng, "0ms 40ms 5s"),
+            pick(rng, "1B/s 1MB/s")
+        ));
+        lines.push(format!(
+            "mirror m topic={} {}",
+            pick(rng, "t u"),
+            pick(rng, "offset.lag.max=0 offset.flush.interval.ms=1 sync.group.offsets.enabled=true")
+        ));
+        lines.push(format!(
+            "backup b topic=t {}",
+            pick(rng, "every=2s bandwidth=1B/s restore.into=standby restore.into=primary")
+        ));
+    }
     let state = [format!("isr={brokers}"), "leader=none".into(), "isr=none elr=1".into()];
     lines.extend(state.get(rng.usize(..12)).map(|state| format!("partition t-0 {state}")));
     lines.push(format!("producer p topic={}{}", pick(rng, "t t u"), settings(rng, &PRODUCER)));
     lines.push(format!("consumer r topic={}{}", pick(rng, "t u"), settings(rng, &CONSUMER)));
     for _ in 0..rng.u8(..14) {
         let at = rng.u32(..=48) * 250;
-        lines.extend(timed(rng, brokers).lines().map(|words| format!("at {at}ms {words}")));
+        let words = match rng.u8(..6) {
+            0 => operation(rng, brokers),
+            1 if has_standby => {
+                let verbs = [
+                    "failover",
+                    "failover r offsets=same",
+                    "failover offsets=translated",
+                    "failback",
+                    "restore b",
+                    "restore b to=2s",
+                    "kill m,b",
+                    "start m,b",
+                    "stop region:standby",
+                ];
+                verbs[rng.usize(..verbs.len())].into()
+            }
+            _ => timed(rng, brokers),
+        };
+        lines.extend(words.lines().map(|words| format!("at {at}ms {words}")));
     }
     rng.shuffle(&mut lines);
     lines.join("\n")
@@ -116,6 +167,23 @@ fn timed(rng: &mut Rng, brokers: u32) -> String {
         _ => format!(
             "expect {partition} leader=1 isr=none hw>=2\nexpect t-0@1 leo=none\nexpect p errors.DELIVERY_TIMEOUT<1"
         ),
+    }
+}
+
+fn operation(rng: &mut Rng, brokers: u32) -> String {
+    let (broker, partition, rate) = (rng.u32(1..=brokers), pick(rng, "t-0 u-0"), pick(rng, "off 1B/s 50KB/s 1000GB/s"));
+    match rng.u8(..12) {
+        0 | 1 => format!("reassign {partition} {broker} throttle={rate}"),
+        2 => format!("reassign {partition} cancel\nthrottle {rate}"),
+        3 => format!("{} {broker} throttle={rate}", pick(rng, "drain fill")),
+        4 => format!("rolling-restart rack:a {}", pick(rng, "by=rack gap=0s down=0s down=168h")),
+        5 => format!("slow-leader {broker} {}", pick(rng, "off 0.001ms 3s 168h")),
+        6 => format!("loss {broker} * {}", pick(rng, "off 0.0001% 30% 100%")),
+        7 => format!("limit {broker} network={rate} disk={rate}"),
+        8 => format!("pause {broker} for 0s..2s every 3s"),
+        9 => format!("{} {}", pick(rng, "kill stop start pause"), pick(rng, "p r")),
+        10 => format!("{} {}", pick(rng, "delete-topic create-topic"), pick(rng, "t u")),
+        _ => "corrupt p 2s".into(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Long after the repairs, every replica is in sync, every record has an outcome, and consumers have caught up.
 
-use isrlab_engine::{ConsumerIx, Node, OnError, PartitionIx, Sim, Spec, Status, Traffic};
+use isrlab_engine::{ConsumerIx, Event, Node, OnError, PartitionIx, Sim, Spec, Status, Traffic};
 use isrlab_scenario::names;
 
 use super::{Judge, Step, logs_of, partitions, replica_name};
@@ -29,6 +29,15 @@ impl Judge for Convergence {
                 _ => {}
             }
         }
+        // What a process holds when it dies is never settled.
+        for (_, event) in step.events {
+            match *event {
+                Event::Process { node: Node::Producer(producer), status } if !status.is_alive() => {
+                    self.pending[producer.index()] = 0
+                }
+                _ => {}
+            }
+        }
         Ok(())
     }
 
@@ -37,8 +46,8 @@ impl Judge for Convergence {
         partitions(spec).try_for_each(|partition| check_partition(sim, partition))?;
         spec.producers.iter().zip(&self.pending).try_for_each(|(producer, &pending)| {
             // Up to 3.6 a minimum above the replica count refuses every write, and a local queue never empties.
-            let first = PartitionIx(spec.topics[producer.topic.index()].partitions.start);
-            let refused = sim.metadata().min_isr(spec, first) > spec.partitions[first.index()].replicas.len();
+            let mut own = spec.topics[producer.topic.index()].partitions.clone().map(PartitionIx);
+            let refused = own.any(|it| sim.metadata().min_isr(spec, it) > sim.metadata().replicas(it).len());
             let settled = pending == 0 || (refused && producer.config.on_error == OnError::Queue);
             Invariant::Converges.require(settled, || format!("{} has {pending} records pending", producer.name))
         })
@@ -48,7 +57,8 @@ impl Judge for Convergence {
 fn check_partition(sim: &Sim, partition: PartitionIx) -> Verdict {
     let (spec, state) = (sim.spec(), sim.metadata().partition(partition));
     let name = names::partition(spec, partition);
-    let whole = state.isr.len() == spec.partitions[partition.index()].replicas.len();
+    let whole = state.isr.len() == sim.metadata().replicas(partition).len()
+        && !sim.metadata().reassignment(partition).is_under_way();
     let Some((_, leaders)) = logs_of(sim, partition).find(|&(broker, _)| whole && state.leader == Some(broker)) else {
         return Err(Invariant::Converges.broken(format!("{name} is {state:?}")));
     };
@@ -63,8 +73,10 @@ fn check_partition(sim: &Sim, partition: PartitionIx) -> Verdict {
             format!("{} has hw={hw} leo={leo}; its leader ends at {end}", replica_name(sim, broker, partition))
         })?;
     }
-    let mut positions =
-        (0..spec.consumers.len()).filter_map(|ix| sim.consumer_position(ConsumerIx::new(ix), partition));
+    let mut positions = (0..spec.consumers.len())
+        .map(ConsumerIx::new)
+        .filter(|&it| sim.status(Node::Consumer(it)).is_alive())
+        .filter_map(|it| sim.consumer_position(it, partition));
     positions.try_for_each(|position| {
         Invariant::Converges.require(position == end, || format!("a consumer of {name} is at {position} of {end}"))
     })

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use isrlab_engine::{
-    Acks, Batch, BrokerIx, Epoch, Event, Log, LogBatch, Offset, PartitionIx, Sim, Spec, Traffic, TruncationCause,
+    Acks, Batch, BrokerIx, Epoch, Event, Log, LogBatch, Offset, PartitionIx, Sim, Spec, Traffic, Trigger,
+    TruncationCause,
 };
 
 use super::{Judge, Step, partitions, replica_name};
@@ -70,8 +71,16 @@ impl Durability {
             Event::PartitionChanged(ref change) => {
                 // Judged from the lists, not from what the controller calls it.
                 let (old, new) = (&change.old, &change.new);
-                if let Some(leader) = new.leader.filter(|it| !old.isr.contains(it) && !old.elr.contains(it)) {
-                    let allowed = change.unclean_allowed || old.last_known_leader == new.leader;
+                let is_cancel = change.trigger == Trigger::ReassignmentCancelled;
+                let chosen = if is_cancel { new.isr.first().copied() } else { new.leader };
+                // A replica that joins the ISR may lead at once, where its joining ends a move.
+                let has_joined = change.trigger == Trigger::AlterPartition;
+                if let Some(leader) = chosen.filter(|it| !has_joined && !old.isr.contains(it) && !old.elr.contains(it))
+                {
+                    let config = sim.metadata().topic_config(sim.spec().partitions[change.partition.index()].topic);
+                    let allowed = change.unclean_allowed
+                        || is_cancel && config.unclean_leader_election_enable
+                        || old.last_known_leader == new.leader;
                     Invariant::AcknowledgedIsKept.require(allowed, || format!("{old:?} became {new:?} unasked"))?;
                     let election = sim.replica(leader, change.partition).map(|it| (new.leader_epoch, it.log.clone()));
                     self.ledgers[change.partition.index()].unclean_elections.extend(election);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Epoch, Event, PartitionChange, PartitionIx, Sim, Spec, Traffic};
+use isrlab_engine::{BrokerIx, Epoch, Event, PartitionChange, PartitionIx, Sim, Spec, Traffic, Trigger};
 use isrlab_scenario::names;
 
 use super::{Judge, Step, partitions, replica_name};
@@ -22,12 +22,19 @@ impl Leaders {
         Self { by_epoch, active: spec.brokers.iter().map(|broker| !broker.down).collect() }
     }
 
-    fn check_change(&mut self, sim: &Sim, PartitionChange { partition, old, new, .. }: &PartitionChange) -> Verdict {
+    fn check_change(&mut self, sim: &Sim, change: &PartitionChange) -> Verdict {
+        let PartitionChange { partition, replicas, old, new, .. } = change;
         let describe = || format!("{} went from {old:?} to {new:?}", names::partition(sim.spec(), *partition));
-        let replicas = &sim.spec().partitions[partition.index()].replicas;
-        let listed = replicas.iter().filter(|broker| new.isr.contains(broker) || new.elr.contains(broker)).count();
-        let mut newcomers = new.isr.iter().filter(|broker| !old.isr.contains(broker)).chain(&new.leader);
-        let sound = listed == new.isr.len() + new.elr.len()
+        // Kafka keeps a replica that a move has removed in the ELR, and a cancel lists the first replica unasked.
+        let was_listed = |broker| old.isr.contains(broker) || old.elr.contains(broker);
+        let is_forced = change.trigger == Trigger::ReassignmentCancelled && new.leader.is_none();
+        let mut newcomers = new.isr.iter().filter(|broker| !old.isr.contains(broker) && !is_forced).chain(&new.leader);
+        let sound = replicas.iter().filter(|broker| new.isr.contains(broker)).count() == new.isr.len()
+            && new
+                .elr
+                .iter()
+                .enumerate()
+                .all(|(place, it)| was_listed(it) && !new.isr.contains(it) && !new.elr[..place].contains(it))
             && new.leader.is_none_or(|leader| new.isr.contains(&leader))
             && newcomers.all(|&broker| self.active[broker.index()]);
         Invariant::IsrIsSound.require(sound, describe)?;

@@ -49,7 +49,7 @@ impl Judge for Logs {
             for (broker, log) in logs_of(sim, partition) {
                 let mut seen = BTreeMap::new();
                 // A replica that began after a delete never saw the deleted batches, and takes a resend of one.
-                for stored in log.batches_from(log.start_offset()) {
+                for stored in log.batches_from(log.start_offset()).filter(|it| it.batch.commit.is_none()) {
                     let batch = &stored.batch;
                     let epoch = batch.sequence.map_or(-1, |sequence| sequence.producer_epoch);
                     let copies =

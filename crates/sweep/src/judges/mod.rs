@@ -5,6 +5,7 @@ mod durability;
 mod freeze;
 mod leaders;
 mod logs;
+mod mirrors;
 mod outages;
 mod watermarks;
 
@@ -41,6 +42,7 @@ pub(crate) fn all(spec: &Spec) -> Vec<Box<dyn Judge>> {
         Box::new(outages::Outages::new(spec)),
         Box::new(logs::Logs::default()),
         Box::new(watermarks::Watermarks::default()),
+        Box::new(mirrors::Mirrors::default()),
         Box::new(freeze::Freeze::new(spec)),
         Box::new(durability::Durability::new(spec)),
         Box::new(convergence::Convergence::new(spec)),
@@ -52,7 +54,7 @@ fn partitions(spec: &Spec) -> impl Iterator<Item = PartitionIx> + use<> {
 }
 
 fn logs_of(sim: &Sim, partition: PartitionIx) -> impl Iterator<Item = (BrokerIx, &Log)> {
-    let replicas = sim.spec().partitions[partition.index()].replicas.iter();
+    let replicas = sim.metadata().replicas(partition).iter();
     replicas.filter_map(move |&broker| Some((broker, sim.replica(broker, partition)?.log)))
 }
 

@@ -28,13 +28,14 @@ impl Outages {
     fn has_candidate(&self, sim: &Sim, partition: PartitionIx) -> bool {
         let (spec, metadata, outage) = (sim.spec(), sim.metadata(), self.outages[partition.index()]);
         let (declared, state) = (&spec.partitions[partition.index()], metadata.partition(partition));
-        let is_active = |&broker: &BrokerIx| metadata.broker(broker).is_active();
+        let is_active =
+            |broker: &BrokerIx| metadata.broker(*broker).is_active() && metadata.replicas(partition).contains(broker);
         let may_be_unclean = metadata.topic_config(declared.topic).unclean_leader_election_enable
             && spec.version != Version::V3_6
             && !outage.is_unclean_late;
         state.isr.iter().chain(&state.elr).any(is_active)
             || state.isr.is_empty() && state.elr.is_empty() && outage.last_leader.iter().any(is_active)
-            || may_be_unclean && declared.replicas.iter().any(is_active)
+            || may_be_unclean && metadata.replicas(partition).iter().any(is_active)
     }
 }
 
