@@ -64,7 +64,7 @@ fn both_sides_state_only_what_differs() {
         ["9s", "3s"].map(|it| format!("broker.session.timeout.ms={it}"))
     );
     assert_eq!(differ("replicas=2,1"), ["replicas as written", "replicas=2,1"]);
-    assert_eq!(differ("retention.ms=1"), ["", ""]);
+    assert_eq!(differ("segment.jitter.ms=1"), ["", ""]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn bad_input_names_its_cause() {
     for (args, cause) in [
         ("", "expected --with"),
         ("--sweep broker.sesion.timeout.ms", "broker.session.timeout.ms"),
-        ("--sweep retention.ms", "not modelled"),
+        ("--sweep segment.jitter.ms", "not modelled"),
         ("--sweep acks=", "expected 1 to 100 values"),
         ("--sweep acks=7,8", "`7`"),
         ("--with acks=7", "`7`"),

@@ -49,7 +49,7 @@ fn the_report_has_the_promised_fields_and_values() {
     assert!((12..=15).contains(&seconds[0]) && seconds[1] == 25, "{seconds:?}");
     let change = |isr: &[u8], elr: &[u8]| {
         json!({"t_ms": null, "partition": "orders-0", "leader": 1, "leader_epoch": 0, "isr": isr, "elr": elr,
-               "last_known_elr": []})
+               "last_known_elr": [], "replicas": [1, 2, 3]})
     };
     let expected = json!({
         "format": 1,
@@ -58,6 +58,9 @@ fn the_report_has_the_promised_fields_and_values() {
         "producers": {"app": {"sent": 40, "acked": 25, "failed": 15, "pending": 0, "lost": 0, "duplicates": 0,
                               "errors": {"NOT_ENOUGH_REPLICAS": 15}, "retried": {}}},
         "consumers": {"reader": {"read": 25, "read_then_lost": 0}},
+        "recovery": {"orders": {"lost": 0, "lost_span_ms": 0, "lost_old_bytes": 0, "write_outage_ms": null,
+                                "read_outage_ms": null, "read_twice": 0, "never_read": 0, "read_corrupt": 0,
+                                "duplicates": 0}},
         "metrics": {"UnderReplicatedPartitions": 1, "UnderMinIsrPartitionCount": 1, "AtMinIsrPartitionCount": 0,
                     "OfflinePartitionsCount": 0, "IsrShrinksPerSec": 0, "IsrExpandsPerSec": 0,
                     "UncleanLeaderElectionsPerSec": 0, "ElectionFromEligibleLeaderReplicasPerSec": 0},

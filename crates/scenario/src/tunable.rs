@@ -147,6 +147,8 @@ fn of_topic(spec: &Spec, index: usize) -> Table {
         ("unclean.leader.election.enable", config.unclean_leader_election_enable.to_string()),
         ("flush.messages", config.flush_messages.to_string()),
         ("flush.ms", value(TopicSetting::FlushInterval(config.flush_interval))),
+        ("retention.ms", value(TopicSetting::RetentionTime(config.retention_time))),
+        ("retention.bytes", value(TopicSetting::RetentionBytes(config.retention_bytes))),
     ]
 }
 
@@ -158,7 +160,10 @@ fn of_producer(spec: &Spec, index: usize) -> Table {
 }
 
 fn of_consumer(spec: &Spec, index: usize) -> Table {
-    texts(fields::of_consumer(&mut spec.consumers[index].config.clone()))
+    let mut table = texts(fields::of_consumer(&mut spec.consumers[index].config.clone()));
+    // A name is nothing to tune.
+    table.retain(|row| row.0 != "group.id");
+    table
 }
 
 fn texts(fields: Fields<'_>) -> Table {

@@ -68,7 +68,22 @@ at ^5 kill 1                           => a time
 at 5s ^kil 1                           => did you mean `kill`
 at 5s kill^                            => declared broker
 at 5s kill 1 ^2                        => end of the line
-at 5s kill ^app                        => not a client
+at 5s slow ^app 3/s                    => not a client
+at 5s reassign orders-0 ^throttle=1MB/s => the new replicas
+at 5s reassign orders-0 1,^9           => a declared broker
+at 5s drain 1 ^trottle=1MB/s           => did you mean `throttle`
+at 5s replace 1 ^1                     => another broker
+at 5s loss 1 2 ^0.05                   => from 0.0001% to 100%
+at 5s rolling-restart by=^rack         => `rack=` on each broker
+at 5s pause 1 for ^20s..2s             => the shorter time first
+at 5s pause 1 for 20s every ^10s       => a period longer than the fault
+at 5s pause 1 for 2s every ^10s        => `until TIME`
+at 5s pause leader:orders-0 for ^2s    => no role
+at 5s wipe 1 for ^2s                   => a fault that can be lifted
+at 5s ^failover                        => a `standby` line
+at 5s restore ^app                     => a `backup` line
+mirror ^mm                             => a `standby` line
+standby brokers=^2,11                  => an id above the primary's 3
 at 5s kill rack:^a                     => declared rack
 at 5s cut 1^                           => other side
 at 5s cut ^* 1                         => broker id

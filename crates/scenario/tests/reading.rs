@@ -92,7 +92,7 @@ fn a_run_can_start_degraded() {
 
 #[test]
 fn real_settings_that_are_not_modelled_warn_and_stay_on_their_topic() {
-    let scenario = read("set log.dirs=/a\ntopic t cleanup.policy=compact, delete\nconsumer r group.id=g");
+    let scenario = read("set log.dirs=/a\ntopic t cleanup.policy=compact, delete\nconsumer r client.id=g");
     assert_eq!(scenario.unmodelled, [[("cleanup.policy".into(), "compact,delete".into())]]);
     let places: Vec<_> = scenario.warnings.iter().map(|warning| (warning.line, warning.column)).collect();
     assert_eq!(places, [(1, 5), (2, 9), (3, 12)]);

@@ -8,8 +8,8 @@ fn real_settings() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 #[test]
 fn a_real_setting_is_modelled_or_a_warning() {
-    // A rack is modelled, on the line of its broker.
-    for (owner, name) in real_settings().filter(|setting| setting.1 != "broker.rack") {
+    // A rack is modelled, on the line of its broker, and any word will do for a group's name.
+    for (owner, name) in real_settings().filter(|setting| !["broker.rack", "group.id"].contains(&setting.1)) {
         let line = match owner {
             "broker" => "set",
             "topic" => "topic u",

@@ -35,7 +35,9 @@ impl Case {
         let lossless = self.declared("brokers").flatten().map(|broker| format!("loss {broker} * off"));
         lines.extend(unslowed.into_iter().chain(lossless).map(|words| format!("at {repaired}s {words}")));
         // Over a long link, small fetches may never work off a backlog.
-        lines.extend(self.declared("brokers").flatten().map(|broker| format!("at {repaired}s delay {broker} * 1ms")));
+        let standby = self.declared("standby").filter_map(|mut words| words.next()?.strip_prefix("brokers="));
+        let everyone = self.declared("brokers").flatten().chain(standby.flat_map(|ids| ids.split(',')));
+        lines.extend(everyone.map(|broker| format!("at {repaired}s delay {broker} * 1ms")));
         // A broker that had waited long to register may have given up just after the repairs.
         lines.push(format!("at {}s start {nodes}", repaired + RECOVERY / 2));
         let mut last = Vec::new();

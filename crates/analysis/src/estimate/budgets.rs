@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use isrlab_engine::rules::without;
-use isrlab_engine::{Action, BrokerIx, Brokers, Node, PartitionIx, Resource, SECOND, Sim, Spec, Step, plan_moves};
+use isrlab_engine::{
+    Action, BrokerIx, Brokers, Node, PartitionIx, Resource, SECOND, Sim, Spec, Step, Time, plan_moves,
+};
 
 use super::traffic::{Writes, idle_cluster, writes};
 use super::{Bottleneck, Budget, MoveEstimate};
@@ -50,11 +52,18 @@ pub(super) fn estimate(spec: &Spec) -> Option<MoveEstimate> {
         let capacity = match what {
             _ if copies == 0 => return None,
             Bottleneck::LeaderThrottle(_) | Bottleneck::FollowerThrottle(_) => None,
-            Bottleneck::Link(leader, follower) => Some(link_rate(&sim, leader, follower, copies)),
+            Bottleneck::Link(leader, follower) => Some(fetched_rate(
+                spec,
+                spec.bandwidth,
+                sim.latency(Node::Broker(leader), Node::Broker(follower)),
+                copies,
+            )),
             Bottleneck::NetworkIn(broker) | Bottleneck::NetworkOut(broker) => {
-                Some(sim.limit(broker, Resource::Network)?)
+                Some(fetched_rate(spec, sim.limit(broker, Resource::Network)?, spec.latency, copies))
             }
-            Bottleneck::Disk(broker) => Some(sim.limit(broker, Resource::Disk)?),
+            Bottleneck::Disk(broker) => {
+                Some(fetched_rate(spec, sim.limit(broker, Resource::Disk)?, spec.latency, copies))
+            }
         };
         Some(Budget { what, capacity, steady, backlog })
     };
@@ -104,15 +113,14 @@ fn charge(
     }
 }
 
-/// A fetcher asks again only when it has the last response, so a link is idle for one round trip in each.
-fn link_rate(sim: &Sim, leader: BrokerIx, follower: BrokerIx, partitions: u64) -> u64 {
-    let (spec, config) = (sim.spec(), &sim.spec().cluster);
+/// What fetchers get out of `rate`. Each asks again only when it has the last response, so it idles for a round trip.
+fn fetched_rate(spec: &Spec, rate: u64, latency: Time, partitions: u64) -> u64 {
+    let config = &spec.cluster;
     let fetchers = partitions.min(config.num_replica_fetchers.into());
     let fetch = config
         .replica_fetch_response_max_bytes
         .min(config.replica_fetch_max_bytes.saturating_mul(partitions / fetchers));
     let fetch = u128::from(fetch.max(16_384)) * SECOND as u128;
-    let turn =
-        2 * sim.latency(Node::Broker(leader), Node::Broker(follower)) as u128 + fetch / u128::from(spec.bandwidth);
-    (u128::from(fetchers) * fetch / turn.max(1)).min(spec.bandwidth.into()) as u64
+    let turn = 2 * latency as u128 + fetch / u128::from(rate);
+    (u128::from(fetchers) * fetch / turn.max(1)).min(rate.into()) as u64
 }

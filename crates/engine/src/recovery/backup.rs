@@ -93,7 +93,7 @@ impl Cluster {
             (&mut self.site.ctx(Node::Producer(backup.producer), world, trace), &mut self.backups[index]);
         if let (Some(Timer::Backup), Some(period)) = (timer, backup.every) {
             ctx.after(period - ctx.now % period, Timer::Backup);
-            state.goal = Some(goal);
+            state.goal = Some(goal).filter(|_| !state.is_restoring);
         }
         let consumer = &self.consumers[backup.consumer.index()];
         let is_reached =

@@ -80,7 +80,7 @@ impl Judge for Mirrors {
             let (name, mut copied) = (names::partition(spec, copy), BTreeSet::new());
             // The order in which the mirror first sent each record. A resend or a new process may repeat any of them.
             let mut first_sent = BTreeMap::new();
-            self.originals.iter().rev().for_each(|(copy, original)| drop(first_sent.insert(*original, copy.1)));
+            first_sent.extend(self.originals.iter().rev().map(|(copy, original)| (*original, copy.1)));
             let (mut highest, mut arrived) = (None, BTreeSet::new());
             for record in records(sim, copy).filter(|record| record.0 == mirror.producer) {
                 let original = self

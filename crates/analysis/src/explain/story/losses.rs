@@ -19,20 +19,28 @@ impl Narrator<'_> {
             }
             Departure::Unknown => Vec::new(),
         };
-        let whose = if self.spec.producers.len() > 1 { format!(" of {}", producer.name) } else { String::new() };
+        let whose = if self.has_several_producers() { format!(" of {}", producer.name) } else { String::new() };
+        // Another cluster or a backup may still have them.
+        let here = if self.spec.recovery.relays().next().is_some() { " from this cluster" } else { "" };
         let when = match self.run.clock(loss.until) {
             until if until != self.run.clock(self.now) => format!(", from now until {until}"),
             _ => String::new(),
         };
-        let headline =
-            format!("{}{whose} {} lost{when}.", words::count(count, "acknowledged record"), agree(count, "is", "are"));
+        let headline = format!(
+            "{}{whose} {} lost{here}{when}.",
+            words::count(count, "acknowledged record"),
+            agree(count, "is", "are")
+        );
         let them = agree(count, "it", "them");
-        let read = match loss.records.iter().filter(|&&name| self.run.ledger.readers_of(name).next().is_some()).count()
-        {
-            0 => String::new(),
-            read if read == count => format!(" A consumer had read {them}."),
-            read => format!(" A consumer had read {} of them.", words::number(read as u64)),
-        };
+        let mut read = String::new();
+        for (reader, is_relay) in [("A consumer", false), ("A mirror or backup", true)] {
+            let is_such = |consumer| self.spec.recovery.partner_of(consumer).is_some() == is_relay;
+            match loss.records.iter().filter(|&&name| self.run.ledger.readers_of(name).any(is_such)).count() {
+                0 => {}
+                some if some == count => read += &format!(" {reader} had read {them}."),
+                some => read += &format!(" {reader} had read {} of them.", words::number(some as u64)),
+            }
+        }
         let reason = self.loss_reason(loss.departure, producer.config.acks, them);
         let detail = format!("{}. {reason}{read}", which_records(first, last, count));
         self.tell(

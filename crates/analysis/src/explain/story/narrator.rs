@@ -1,7 +1,7 @@
 //! The story so far, and what is known of the cluster at the point that it has reached.
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Brokers, CauseLog, Event, EventId, PartitionIx, Spec, Time};
+use isrlab_engine::{BrokerIx, Brokers, CauseLog, Event, EventId, Node, PartitionIx, Region, Spec, Time};
 use isrlab_scenario::sorted_by_key;
 
 use super::beat::{Beat, BeatKind, Source};
@@ -115,6 +115,14 @@ impl<'a> Narrator<'a> {
     pub fn following(&self, id: EventId, within: Time) -> impl Iterator<Item = &'a Event> + use<'a> {
         let until = self.now + within;
         self.run.events[id.index() + 1..].iter().take_while(move |(at, _)| *at <= until).map(|(_, event)| event)
+    }
+
+    /// Whether a write must be told with its producer's name. A twin is the same application.
+    pub fn has_several_producers(&self) -> bool {
+        let recovery = &self.spec.recovery;
+        let twins = recovery.twins.iter().filter(|pair| matches!(pair.1, Node::Producer(_))).count();
+        let is_standby = self.spec.region_of_partition(self.partition) == Region::Standby;
+        self.spec.producers.len() - if is_standby { 0 } else { twins + recovery.mirrors.len() } > 1
     }
 
     pub fn broker(&self, broker: BrokerIx) -> String {

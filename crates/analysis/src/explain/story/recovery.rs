@@ -151,6 +151,12 @@ impl Narrator<'_> {
                 let by_line = self
                     .causes(id)
                     .any(|(_, cause)| matches!(cause, Event::Performed { action: Action::Failover(..), .. }));
+                if self
+                    .causes(id)
+                    .any(|(_, cause)| matches!(cause, Event::Performed { action: Action::Restore { .. }, .. }))
+                {
+                    return true;
+                }
                 let detail = match () {
                     () if spec.recovery.partner_of(ix).is_some() => "that is the place that it last saved.",
                     () if by_line => "the failover told it so.",

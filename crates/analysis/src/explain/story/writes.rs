@@ -62,9 +62,9 @@ impl Narrator<'_> {
 
     pub(super) fn tell_errors(&mut self, streak: &ErrorStreak) {
         let failure = self.log.write_failure(self.partition, streak.producer, streak.error, streak.from);
-        let subject = match self.spec.producers.len() {
-            1 => "writes".into(),
-            _ => format!("writes from {}", self.spec.producers[streak.producer.index()].name),
+        let subject = match self.has_several_producers() {
+            false => "writes".into(),
+            true => format!("writes from {}", self.spec.producers[streak.producer.index()].name),
         };
         let is_refusal = matches!(streak.error, ErrorCode::NotEnoughReplicas | ErrorCode::NotLeaderOrFollower);
         let verb = match (is_refusal, streak.hidden) {
@@ -153,6 +153,10 @@ impl Narrator<'_> {
     }
 
     pub(super) fn tell_resumed(&mut self, since: Time, producer: ProducerIx) {
+        // A restore's own writes do not end the applications' outage.
+        if self.spec.recovery.backups.iter().any(|backup| backup.producer == producer) {
+            return;
+        }
         let by = self.run.ledger.acknowledger(self.partition, self.now);
         let why = |by| self.log.why_resumed(self.spec, (producer, self.partition), by, since, self.now);
         let causes = by.map_or(Vec::new(), why);
