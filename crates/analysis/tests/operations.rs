@@ -85,7 +85,7 @@ fn a_rolling_restart_that_waits_never_goes_below_the_minimum_and_a_hasty_one_doe
         };
         assert_eq!(run.events.iter().filter(is_stop).count(), 3);
         assert!(run.story(P0).iter().any(|beat| beat.headline == "The rolling restart is done."));
-        run.story(P0).iter().any(|beat| beat.headline.contains("below min.insync.replicas"))
+        run.story(P0).iter().any(|beat| beat.headline.contains("NotEnoughReplicas"))
     };
     assert_eq!(["at 5s rolling-restart", "at 5s rolling-restart gap=5s"].map(refused), [false, true]);
 }

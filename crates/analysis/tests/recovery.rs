@@ -131,7 +131,8 @@ fn a_restore_brings_back_its_point_in_time_and_takes_as_long_as_its_bytes() {
             .recovery(TopicIx(0))
     };
     let (periodic, continuous) = (restored("every=1m", ""), restored("bandwidth=25MB/s", "to=90s"));
-    assert_eq!([periodic.lost, continuous.lost, restored("", "").lost], [400, 100, 0]);
+    // The fetch that is under way when a periodic copy ends brings one more record.
+    assert_eq!([periodic.lost, continuous.lost, restored("", "").lost], [399, 100, 0]);
     assert_eq!(
         [periodic, continuous].map(|it| (it.write_outage.length().unwrap() / SECOND, it.lost_old_bytes)),
         [(30, 0), (50, 0)]

@@ -148,7 +148,6 @@ fn of_topic(spec: &Spec, index: usize) -> Table {
         ("flush.messages", config.flush_messages.to_string()),
         ("flush.ms", value(TopicSetting::FlushInterval(config.flush_interval))),
         ("retention.ms", value(TopicSetting::RetentionTime(config.retention_time))),
-        ("retention.bytes", value(TopicSetting::RetentionBytes(config.retention_bytes))),
     ]
 }
 

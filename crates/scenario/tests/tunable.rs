@@ -10,7 +10,7 @@ const TEXT: &str =
 fn a_key_has_the_values_of_all_that_it_would_change() {
     let spec = parse(TEXT).unwrap().spec;
     let values = |key| tunable::values(&spec, key).join(" ");
-    assert_eq!(["acks", "q:acks", "A:acks", "retention.ms", "nonsense"].map(values), ["1 all", "all", "", "", ""]);
+    assert_eq!(["acks", "q:acks", "A:acks", "cleanup.policy", "nonsense"].map(values), ["1 all", "all", "", "", ""]);
     assert_eq!(["min.insync.replicas", "b:MIN.insync.replicas", "kafka"].map(values), ["2 1", "1", "4.4"]);
 }
 

@@ -51,6 +51,12 @@ impl Case {
         }
         last.extend(self.declared("producer").filter_map(|mut words| Some(format!("rate {} 0/s", words.next()?))));
         lines.extend(last.iter().map(|words| format!("at {}s {words}", repaired + RECOVERY)));
+        // A group commits for ever, so its consumer is frozen for the last commit to settle.
+        let twin = if self.declared("standby").next().is_some() { &["", "@standby"][..] } else { &[""] };
+        for name in self.declared("consumer").filter_map(|mut words| words.next()) {
+            lines
+                .extend(twin.iter().map(|end| format!("at {}s pause {name}{end}", repaired + RECOVERY + DRAINING - 5)));
+        }
         lines.join("\n") + "\n"
     }
 
