@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::event::Status;
-use crate::ids::{BrokerIx, ConsumerIx, Epoch, Node, Offset, PartitionIx, ProducerIx, Time, VoterIx};
+use crate::ids::{BrokerIx, ConsumerIx, Epoch, Node, Offset, PartitionIx, ProducerIx, RecordRef, Time, VoterIx};
 use crate::image::Image;
 use crate::log::Log;
 use crate::reason::Commitment;
@@ -119,6 +119,11 @@ impl Sim {
     /// How many records of the run the backup with this index in `RecoverySpec::backups` holds.
     pub fn backed_up(&self, backup: usize) -> usize {
         self.cluster.backups[backup].record_count()
+    }
+
+    /// Those records, from the newest back.
+    pub fn backup_contents(&self, backup: usize) -> impl Iterator<Item = RecordRef> {
+        self.cluster.backups[backup].newest_first()
     }
 
     /// When the active controller's session for the broker runs out, unless a heartbeat comes.

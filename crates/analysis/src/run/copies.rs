@@ -1,8 +1,10 @@
 //! Following records from cluster to cluster: which are copies of which, who has read them, and when work stood still.
 
+use std::cell::OnceCell;
+
 use isrlab_engine::{
-    Action, ConsumerIx, Event, Node, Offset, PartitionIx, ProducerIx, RecordRef, Sim, Spec, Time, TopicIx, TopicKind,
-    Traffic,
+    Action, ConsumerIx, Event, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Sim, Spec, Time, TopicIx,
+    TopicKind, Traffic,
 };
 
 use super::record_set::RecordSet;
@@ -26,6 +28,10 @@ pub(crate) struct Copies {
     pub applications: Vec<Vec<ConsumerIx>>,
     /// Something has happened that the ledger alone cannot judge.
     pub is_disturbed: bool,
+    /// By an original's producer and id: when a mirror's first copy of it reached the standby, and that copy's id.
+    pub mirrored: Vec<Vec<Option<(Time, RecordId)>>>,
+    /// What `Run::losses` gives, once it has been asked.
+    pub losses: OnceCell<Option<Vec<Time>>>,
 }
 
 #[derive(Default)]
@@ -77,6 +83,7 @@ impl Copies {
     pub fn new(spec: &Spec) -> Self {
         let mut copies = Self {
             originals: vec![Vec::new(); spec.producers.len()],
+            mirrored: vec![Vec::new(); spec.producers.len()],
             corrupt_until: vec![0; spec.producers.len()],
             writes: vec![Wait::default(); spec.partitions.len()],
             applications: vec![Vec::new(); spec.topics.len()],
@@ -127,6 +134,17 @@ impl Copies {
             Traffic::Forwarded { copy, original } => {
                 let original = self.original(original);
                 self.originals[copy.producer.index()].push(original);
+            }
+            Traffic::Appended { ref batch, .. }
+                if spec.recovery.mirrors.iter().any(|it| it.producer == batch.batch.producer)
+                    && batch.batch.commit.is_none() =>
+            {
+                for copy in batch.batch.record_refs() {
+                    let RecordRef { producer, id } = self.original(copy);
+                    let known = &mut self.mirrored[producer.index()];
+                    known.resize(known.len().max(id as usize + 1), None);
+                    known[id as usize].get_or_insert((at, copy.id));
+                }
             }
             Traffic::Acked { partition, ref batch, .. } if is_application(batch.producer) => {
                 self.writes_to(spec, place(spec, partition)).end(at);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use isrlab_engine::{
-    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, LogBatch, NEVER, Offset, PartitionIx, ProducerIx,
+    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, LogBatch, NEVER, Node, Offset, PartitionIx, ProducerIx,
     RecordRef, Sim, Spec, Time, Traffic,
 };
 use isrlab_scenario::sorted_by_key;
@@ -73,7 +73,7 @@ impl Totals {
     }
 }
 
-/// The records of all producers up to some moment.
+/// The records of all applications up to some moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub sent: u64,
@@ -137,6 +137,8 @@ pub struct Ledger {
     failed: Series,
     rejected: Series,
     duplicated: Series,
+    /// By producer: it is a mirror's or a backup's, whose copies the counts leave out.
+    relays: Vec<bool>,
 }
 
 impl Ledger {
@@ -201,6 +203,9 @@ impl Ledger {
             totals: vec![Totals::default(); spec.producers.len()],
             partitions: spec.partitions.iter().map(|_| PartitionLedger::default()).collect(),
             readers: spec.consumers.iter().map(reader).collect(),
+            relays: (0..spec.producers.len())
+                .map(|it| spec.recovery.is_relay(Node::Producer(ProducerIx::new(it))))
+                .collect(),
             ..Self::default()
         }
     }
@@ -244,7 +249,7 @@ impl Ledger {
                 });
                 self.partitions[partition.index()].records.push(RecordRef { producer, id });
                 self.totals[producer.index()].sent += 1;
-                self.sent.add(at, 1);
+                self.sent.add(at, u64::from(!self.relays[producer.index()]));
             }
             Traffic::Appended { broker, partition, batch, .. } if broker == sim.last_leader(partition) => {
                 let log = &mut self.partitions[partition.index()].log;
@@ -327,7 +332,9 @@ impl Ledger {
             let (extra, old_extra) = (record.copies.saturating_sub(1), old.copies.saturating_sub(1));
             if extra != old_extra {
                 totals.duplicates = totals.duplicates + u64::from(extra) - u64::from(old_extra);
-                self.duplicated.set(at, self.duplicated.last() + u64::from(extra) - u64::from(old_extra));
+                if !self.relays[producer.index()] {
+                    self.duplicated.set(at, self.duplicated.last() + u64::from(extra) - u64::from(old_extra));
+                }
             }
             if record.is_missing() != old.is_missing() {
                 record.left = at;
@@ -349,7 +356,7 @@ impl Ledger {
             (&mut totals.failed, &mut self.failed)
         };
         *total += count;
-        series.add(at, count);
+        series.add(at, if self.relays[batch.producer.index()] { 0 } else { count });
     }
 
     fn reject(&mut self, at: Time, partition: PartitionIx, error: ErrorCode, batch: &Batch, hidden: bool) {
@@ -363,7 +370,7 @@ impl Ledger {
         }
         for &id in &batch.records {
             if !std::mem::replace(&mut self.records[producer.index()][id as usize].met_error, true) {
-                self.rejected.add(at, 1);
+                self.rejected.add(at, u64::from(!self.relays[producer.index()]));
             }
         }
     }

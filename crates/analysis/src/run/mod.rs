@@ -6,6 +6,7 @@ mod copies;
 mod cursor;
 mod lanes;
 mod ledger;
+mod losses;
 mod play;
 mod probe;
 mod record_set;

@@ -97,7 +97,9 @@ impl Run {
     }
 
     pub fn counts_at(&self, time: Time) -> Counts {
-        self.ledger.counts_at(time)
+        let counts = self.ledger.counts_at(time);
+        let lost = self.losses().map_or(counts.lost, |times| times.partition_point(|&at| at <= time) as u64);
+        Counts { lost, ..counts }
     }
 
     /// The scenario's captions and questions, without those that this run makes false.

@@ -1,7 +1,7 @@
 //! What a run has cost a topic's applications: the recovery point, the recovery time, and the reads that went wrong.
 
 use isrlab_engine::{
-    ConsumerIx, Log, MILLISECOND, Node, Offset, PartitionIx, ProducerIx, RecordRef, Sim, Time, TopicIx,
+    ConsumerIx, Log, MILLISECOND, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Sim, Time, TopicIx,
 };
 use isrlab_scenario::RecoveryFigure;
 
@@ -89,6 +89,12 @@ impl Run {
         self.copies.corrupt.contains(self.original(record))
     }
 
+    /// When a mirror first put this record, or its original, on the standby, and the id that it gave that copy.
+    pub fn mirrored(&self, record: RecordRef) -> Option<(Time, RecordId)> {
+        let RecordRef { producer, id } = self.original(record);
+        *self.copies.mirrored.get(producer.index())?.get(id as usize)?
+    }
+
     /// A consumer's reads of a record that it had read, and the records in the leaders' logs that it passed over.
     pub fn read_again_and_skipped(&self, consumer: ConsumerIx) -> (u64, u64) {
         (self.copies.readers[consumer.index()].again, self.copies.skipped(consumer, self.last()))
@@ -121,6 +127,17 @@ impl Copies {
     }
 
     pub(super) fn recovery(&self, topic: TopicIx, sim: &Sim, ledger: &Ledger) -> Recovery {
+        self.judge(topic, sim, ledger, &mut |_| {})
+    }
+
+    /// `on_loss` hears of each record that is lost.
+    pub(super) fn judge(
+        &self,
+        topic: TopicIx,
+        sim: &Sim,
+        ledger: &Ledger,
+        on_loss: &mut dyn FnMut(RecordRef),
+    ) -> Recovery {
         let (spec, now) = (sim.spec(), sim.now());
         let topic = source_of(spec, topic);
         let producers = (0..spec.producers.len()).filter(|&it| source_of(spec, spec.producers[it].topic) == topic);
@@ -162,7 +179,7 @@ impl Copies {
         };
         let (mut from, mut to) = (Time::MAX, 0);
         for &producer in &producers {
-            let mut lost = self.acked.of(producer).filter(is_lost);
+            let mut lost = self.acked.of(producer).filter(is_lost).inspect(|&record| on_loss(record));
             let Some(first) = lost.next() else { continue };
             let (count, last) = lost.fold((1, first), |(count, _), record| (count + 1, record));
             recovery.lost += count;

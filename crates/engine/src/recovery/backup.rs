@@ -49,6 +49,10 @@ impl Backup {
     pub fn record_count(&self) -> usize {
         self.records.len()
     }
+
+    pub fn newest_first(&self) -> impl Iterator<Item = RecordRef> {
+        self.records.iter_from(0).rev().map(|it| it.1)
+    }
 }
 
 impl Cluster {
