@@ -13,8 +13,8 @@ test("the editor warns of a question with no because, a try with no control, and
   await page.goto("./");
   await load(page, lesson({ try: "try acks Go on.", because: "", leader: "1" }));
   await expect(warnings(page)).toHaveText([
-    /^4:1 this question has no `because`/,
-    /^3:1 the reader gets no control for `acks`; this scenario has one for replica\.lag/,
+    /^4:1 this question has no because/,
+    /^3:1 the reader gets no control for acks; this scenario has one for replica\.lag/,
     /^9:1 .*leader=1.*found leader=3/,
   ]);
   await screenshot(page, "editor-lesson-warnings");
