@@ -8,7 +8,7 @@ use crate::text::items;
 
 /// A set of the stage's parts. The producers and the leader's log are in every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Detail(u8);
+pub struct Detail(u16);
 
 impl Detail {
     pub const LEADER: Self = Self(0);
@@ -24,7 +24,9 @@ impl Detail {
     /// The controller and the consumers appear while something happens to them.
     pub const CUES: Self = Self(128);
     pub const ESSENTIALS: Self = Self(Self::REPLICAS.0 | Self::WATERMARK.0 | Self::ISR.0 | Self::CUES.0);
-    pub const EVERYTHING: Self = Self(u8::MAX);
+    pub const EVERYTHING: Self = Self(255);
+    /// The partition's own replicas up close, where the stage would show its standby and its backups with it.
+    pub const ONE_CLUSTER: Self = Self(256);
 
     pub fn has(self, parts: Self) -> bool {
         self.0 & parts.0 == parts.0
@@ -66,7 +68,7 @@ impl BitOr for Detail {
     }
 }
 
-const WORDS: [(&str, Detail); 10] = [
+const WORDS: [(&str, Detail); 11] = [
     ("everything", Detail::EVERYTHING),
     ("essentials", Detail::ESSENTIALS),
     ("leader", Detail::LEADER),
@@ -77,4 +79,5 @@ const WORDS: [(&str, Detail); 10] = [
     ("epochs", Detail::EPOCHS),
     ("consumer", Detail::CONSUMER),
     ("controller", Detail::CONTROLLER),
+    ("one-cluster", Detail::ONE_CLUSTER),
 ];

@@ -100,13 +100,19 @@ fn draw_dial(replica: &Replica, standing: &Standing, at: Point, radius: i32, can
 
 /// The button that offers a node's faults, with its verb or else a bolt.
 pub(crate) fn draw_button(node: Node, at: Point, [verb, name]: [&str; 2], has_word: bool, canvas: &mut Canvas) {
-    let (width, label) =
-        if has_word { (56, Shape::text("medium middle", 0, 5, verb)) } else { (32, Shape::path("bolt", BOLT)) };
-    let shapes = vec![
+    let shapes = button_shapes(has_word.then_some(verb));
+    canvas.add(Key("button", node_key(node), 0), Subject::NodeButton(node), "plain", at, shapes).title =
+        format!("{verb} {name}");
+}
+
+pub(crate) fn button_shapes(word: Option<&str>) -> Vec<Shape> {
+    let (width, label) = match word {
+        Some(word) => (56, Shape::text("medium middle", 0, 5, word)),
+        None => (32, Shape::path("bolt", BOLT)),
+    };
+    vec![
         Shape::rect("button", point(-width / 2, -11), width, 22, 6),
         label,
         Shape::rect("target", point(-22, -13), 44, 26, 0),
-    ];
-    canvas.add(Key("button", node_key(node), 0), Subject::NodeButton(node), "plain", at, shapes).title =
-        format!("{verb} {name}");
+    ]
 }

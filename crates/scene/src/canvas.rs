@@ -29,6 +29,15 @@ impl Canvas {
         &mut self.groups[index]
     }
 
+    /// Its groups, with those that move last.
+    pub fn back_to_front(mut self) -> Vec<Group> {
+        let mut groups = Vec::with_capacity(self.groups.len());
+        for depth in 0..=3 {
+            groups.extend(self.groups.extract_if(.., |group| group.depth() == depth));
+        }
+        groups
+    }
+
     pub fn take(&mut self, area: Area) {
         self.taken.push(area);
     }

@@ -1,7 +1,7 @@
 //! The boxes of the producers, the consumers and the controller. The last two may come on only when they matter.
 
 use isrlab_analysis::{WriteState, words};
-use isrlab_engine::{ErrorCode, Event, Node, Payload, ProducerIx, Response, Status, VoterIx};
+use isrlab_engine::{ErrorCode, Event, Node, PartitionIx, Payload, ProducerIx, Response, Status, VoterIx};
 use isrlab_scenario::{Detail, names};
 
 use crate::brokers::draw_button;
@@ -12,33 +12,66 @@ use crate::shape::{Key, Point, Shape, Subject, point};
 use crate::wires::node_key;
 
 /// A box's three lines; the last is in its tone.
-struct Lines {
-    name: String,
-    about: String,
-    tone: &'static str,
-    state: String,
+pub(crate) struct Lines {
+    pub name: String,
+    pub about: String,
+    pub tone: &'static str,
+    pub state: String,
+    /// The state in fewer words, if there are any.
+    pub brief: String,
+}
+
+/// The tone of a box whose process does not run.
+const STOPPED: &str = "plain stopped";
+
+impl Lines {
+    /// A backup's records and a group's commit outlive the process, and with `keeps_state` they are still told.
+    pub fn unless_stopped(self, status: Status, keeps_state: bool) -> Self {
+        let (tone, word) = match status {
+            Status::Running => return self,
+            Status::Killed => (STOPPED, "down"),
+            status => (if status.is_alive() { "warn" } else { STOPPED }, words::status(status)),
+        };
+        let state = if keeps_state && !self.brief.is_empty() { format!("{word}, {}", self.brief) } else { word.into() };
+        Self { tone, state, brief: String::new(), ..self }
+    }
 }
 
 /// Returns those that it has drawn.
 pub(crate) fn draw(moment: &Moment, canvas: &mut Canvas) -> Vec<Node> {
     let (mut drawn, on_cue) = (Vec::new(), moment.detail.has(Detail::CUES));
     for &(node, area) in &moment.layout.clients {
-        let lines = match node {
+        let (status, is_relay) = (moment.sim.status(node), moment.spec.recovery.is_relay(node));
+        let has_group =
+            matches!(node, Node::Consumer(it) if moment.spec.consumers[it.index()].config.group_id.is_some());
+        let mut lines = match node {
             Node::Producer(producer) => producer_lines(moment, producer),
-            _ if moment.detail.has(Detail::CONSUMER) || on_cue && has_moved(moment, node) => {
-                consumer_lines(moment, node)
+            _ if moment.detail.has(Detail::CONSUMER) || on_cue && (has_group || has_moved(moment, node)) => {
+                Lines { name: name(moment, node, "Consumer").1, ..consumer_lines(moment, node, moment.partition) }
             }
             _ => continue,
         };
-        draw_box(Key("client", node_key(node), 0), Subject::Client(node), area, &lines, canvas);
+        if is_relay {
+            lines.name = words::capital(words::node(moment.spec, node));
+        }
+        if is_relay && matches!(node, Node::Producer(_)) && lines.tone != "bad" {
+            (lines.tone, lines.state) = ("plain", "writes copies".into());
+        }
+        draw_box(
+            Key("client", node_key(node), 0),
+            Subject::Client(node),
+            (area, 0),
+            &lines.unless_stopped(status, has_group),
+            canvas,
+        );
         drawn.push(node);
     }
     let (area, doing) = (moment.layout.controller, controller_doing(moment));
     if moment.detail.has(Detail::CONTROLLER) || on_cue && doing.is_some() {
-        draw_box(Key("controller", 0, 0), Subject::Controller, area, &controller_lines(moment, doing), canvas);
+        draw_box(Key("controller", 0, 0), Subject::Controller, (area, 0), &controller_lines(moment, doing), canvas);
         drawn.push(moment.controller());
         if moment.options.buttons {
-            let verb = if moment.sim.active_controller().is_some() { "Break" } else { "Fix" };
+            let verb = if moment.active_controller().is_some() { "Break" } else { "Fix" };
             let at = point(area.right() - 19, area.y + if area.lines().0 > 2 { 14 } else { 11 });
             draw_button(moment.controller(), at, [verb, "the controller"], false, canvas);
         }
@@ -46,20 +79,30 @@ pub(crate) fn draw(moment: &Moment, canvas: &mut Canvas) -> Vec<Node> {
     drawn
 }
 
-fn draw_box(key: Key, subject: Subject, area: Area, lines: &Lines, canvas: &mut Canvas) {
-    let class = if lines.tone == "bad" { "box alarmed" } else { "box" };
+/// The words keep out of the `reserved` pixels at the right.
+pub(crate) fn draw_box(key: Key, subject: Subject, (area, reserved): (Area, i32), lines: &Lines, canvas: &mut Canvas) {
+    let class = match lines.tone {
+        "bad" => "box alarmed",
+        STOPPED => "box gone",
+        _ => "box",
+    };
     let (x, (count, top)) = (if area.width > 140 { 10 } else { 7 }, area.lines());
-    let room = area.width - x - 2;
+    let room = area.width - reserved - x - 2;
     // With several of its kind on the stage, a client's own name matters more than the kind.
     let own = lines.name.rsplit(' ').next().unwrap_or_default();
     let is_error = lines.tone == "bad" && !lines.state.contains(' ');
-    let brief = if is_error { "gets errors" } else { &lines.state.replace(" writes", "") };
+    let brief = match lines.brief.as_str() {
+        "" if is_error => "gets errors",
+        "" => &lines.state.replace(" writes", ""),
+        brief => brief,
+    };
     let mut shapes = vec![
         Shape::rect(class, Point::default(), area.width, area.height, 10),
         Shape::text("strong", x, top, best(&[&lines.name, own], room)),
     ];
     shapes.extend((count > 2).then(|| Shape::text("faint", x, top + LINE, best(&[&lines.about], room))));
-    shapes.push(Shape::text("medium toned", x, top + (count - 1) * LINE, best(&[&lines.state, brief], room)));
+    let wordings = [&lines.state, brief, brief.split(',').next().unwrap_or(brief)];
+    shapes.push(Shape::text("medium toned", x, top + (count - 1) * LINE, best(&wordings, room)));
     canvas.take(area);
     canvas.add(key, subject, lines.tone, area.origin(), shapes).title =
         format!("{}: {}, {}", lines.name, lines.about, lines.state);
@@ -81,7 +124,7 @@ fn producer_lines(moment: &Moment, producer: ProducerIx) -> Lines {
     let about = format!("acks={acks} · {}", names::rate(moment.sim.producer_rate(producer)));
     // The lane is that of all producers together, so one of several shows only what it has just been told.
     let lane = value_at(&moment.focus.lanes.writes, moment.now).filter(|_| alone);
-    let (tone, state) = match (lane, last_error(moment, node)) {
+    let (tone, state) = match (lane, last_error(moment, node, moment.partition)) {
         (Some(&WriteState::Rejected(error)), _) | (_, Some(error)) => ("bad", words::error(error).to_owned()),
         (Some(WriteState::Acked), _) if moment.focus.run.counts_at(moment.now).acked == 0 => {
             ("plain", "no ack yet".to_owned())
@@ -104,30 +147,43 @@ fn producer_lines(moment: &Moment, producer: ProducerIx) -> Lines {
         (Some(WriteState::Idle), _) => ("plain", "idle".to_owned()),
         (None, None) => ("plain", format!("writes {0}0, {0}1, …", words::record_letter(producer))),
     };
-    Lines { name, about, tone, state }
+    Lines { name, about, tone, state, brief: String::new() }
 }
 
 /// The error in a response that has only just reached the producer.
-fn last_error(moment: &Moment, producer: Node) -> Option<ErrorCode> {
+pub(crate) fn last_error(moment: &Moment, producer: Node, partition: PartitionIx) -> Option<ErrorCode> {
     let just_now = moment.now - moment.options.trail..=moment.now;
     let mut arrived =
         moment.flights.iter().rev().filter(|it| it.to == producer && !it.dropped && just_now.contains(&it.arrives));
     arrived
         .find_map(|flight| match &flight.payload {
-            Payload::Response(Response::Produce(results)) => results.iter().find(|it| it.partition == moment.partition),
+            Payload::Response(Response::Produce(results)) => results.iter().find(|it| it.partition == partition),
             _ => None,
         })?
         .result
         .err()
 }
 
-fn consumer_lines(moment: &Moment, node: Node) -> Lines {
-    let position = match node {
-        Node::Consumer(consumer) => moment.sim.consumer_position(consumer, moment.partition),
-        _ => None,
+/// Without a name. Beside its group's partition of `__consumer_offsets`, they are about the first that it reads.
+pub(crate) fn consumer_lines(moment: &Moment, node: Node, partition: PartitionIx) -> Lines {
+    let (mut position, mut committed, mut group) = (None, None, None);
+    if let Node::Consumer(consumer) = node {
+        let declared = &moment.spec.consumers[consumer.index()];
+        let own = &moment.spec.topics[declared.topic.index()].partitions;
+        let partition = if own.contains(&partition.0) { partition } else { PartitionIx(own.start) };
+        position = moment.sim.consumer_position(consumer, partition).filter(|_| moment.sim.status(node).is_alive());
+        (committed, group) = (moment.sim.committed_offset(consumer, partition), declared.config.group_id.as_ref());
+    }
+    let (state, brief) = match (position, committed.filter(|_| group.is_some())) {
+        (Some(next), Some(committed)) => {
+            (format!("at {next}, committed {committed}"), format!("at {next}, commit {committed}"))
+        }
+        (None, Some(committed)) => (format!("no position, committed {committed}"), format!("commit {committed}")),
+        (Some(next), None) => (format!("next offset {next}"), format!("at {next}")),
+        (None, None) => ("has no position".into(), String::new()),
     };
-    let state = position.map_or("has no position".to_owned(), |offset| format!("next offset {offset}"));
-    Lines { name: name(moment, node, "Consumer").1, about: "reads up to HW".to_owned(), tone: "plain", state }
+    let about = group.map_or("reads up to HW".into(), |group| format!("group {group}"));
+    Lines { name: String::new(), about, tone: "plain", state, brief }
 }
 
 /// Whether a consumer has just had to leave its place.
@@ -142,7 +198,7 @@ fn has_moved(moment: &Moment, node: Node) -> bool {
 
 /// What the controller has just done for this partition, or is about to.
 fn controller_doing(moment: &Moment) -> Option<String> {
-    if moment.sim.active_controller().is_none() {
+    if moment.active_controller().is_none() {
         return Some("no quorum".into());
     }
     let done = moment.recent(4).iter().rev().find_map(|(_, event)| match *event {
@@ -168,10 +224,10 @@ fn controller_doing(moment: &Moment) -> Option<String> {
 }
 
 fn controller_lines(moment: &Moment, doing: Option<String>) -> Lines {
-    let voters = moment.spec.voters.len();
+    let voters = moment.spec.voters_in(moment.region());
     let is_up = |&voter: &usize| moment.sim.status(Node::Voter(VoterIx::new(voter))) == Status::Running;
-    let quorum = format!("{} of {voters} up", (0..voters).filter(is_up).count());
-    let (tone, quorum) = match moment.sim.active_controller() {
+    let quorum = format!("{} of {} up", voters.clone().filter(is_up).count(), voters.len());
+    let (tone, quorum) = match moment.active_controller() {
         None => ("bad", quorum),
         Some(voter) => ("control", format!("{} · {quorum}", names::node(moment.spec, Node::Voter(voter)))),
     };
@@ -179,5 +235,5 @@ fn controller_lines(moment: &Moment, doing: Option<String>) -> Lines {
         Some(doing) if moment.detail.has(Detail::CONTROLLER) => (quorum, doing),
         doing => ("elects leaders".to_owned(), doing.unwrap_or(quorum)),
     };
-    Lines { name: "Controller".to_owned(), about, tone, state }
+    Lines { name: "Controller".to_owned(), about, tone, state, brief: String::new() }
 }

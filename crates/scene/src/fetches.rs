@@ -9,9 +9,10 @@ use crate::axis::Axis;
 use crate::canvas::{Canvas, dot, pill};
 use crate::geometry::{Area, Route};
 use crate::lane::Lane;
-use crate::logs::{batch_among, batch_at, cell, record_at};
+use crate::logs::{batch_among, batch_at, cell};
 use crate::messages::{self, FLOW};
 use crate::moment::{Moment, Replica};
+use crate::record_names::{name_at, records};
 use crate::shape::{Key, Point, Shape, Subject, point};
 use crate::wires::node_key;
 
@@ -51,7 +52,7 @@ impl<'a> Fetching<'a> {
         match (self.asked(flight), progress) {
             (Some(offset), Some(progress)) => {
                 let log = self.follower.view.log;
-                let last = batch_at(log, offset - 1).map(|batch| words::record(record_at(batch, offset - 1)));
+                let last = batch_at(log, offset - 1).map(|batch| name_at(&moment.focus.run, batch, offset - 1));
                 let wording = match last {
                     _ if moment.detail.has(Detail::OFFSETS) => format!("fetch from {offset}"),
                     Some(last) => format!("fetch: anything after {last}?"),
@@ -169,7 +170,13 @@ impl<'a> Fetching<'a> {
             if let Some(batch) = batch_among(batches, offset).filter(|_| offset < column.to) {
                 let count = column.to.min(last.end_offset()) - offset;
                 let size = point(axis.pitch, height);
-                shapes.extend(cell("solid", axis.x_of(offset) - left, size, record_at(batch, offset), count));
+                shapes.extend(cell(
+                    "solid",
+                    axis.x_of(offset) - left,
+                    size,
+                    name_at(&moment.focus.run, batch, offset),
+                    count,
+                ));
             }
         }
         // Records for a far follower pass the rows between as a dot, in the first part of their time.
@@ -196,7 +203,7 @@ impl<'a> Fetching<'a> {
         };
         self.draw_wake(flight, lane.route, tone, "trail faded", canvas);
         let group = canvas.add(self.key(1), Subject::from(flight), tone, at, shapes);
-        group.title = messages::title(moment, flight, &messages::records(&first.batch, &last.batch));
+        group.title = messages::title(moment, flight, &records(&moment.focus.run, &first.batch, &last.batch));
         if moment.sim.is_cut(flight.from, flight.to) {
             self.draw_label(Some(flight), tone, &["sent before the cut"], canvas);
         }

@@ -160,12 +160,16 @@ const SLIM: i32 = 620;
 /// Below the last row.
 const FOOT: i32 = 11;
 
-/// The producers that write to the partition, then the consumers that read it.
+/// The producers that write to the partition, then the consumers that read it or commit to it.
 pub(crate) fn clients_of(spec: &Spec, partition: PartitionIx) -> Vec<Node> {
     let topic = spec.partitions[partition.index()].topic;
     let producers = spec.producers.iter().enumerate();
     let producers = producers.filter(|(_, it)| it.topic == topic && it.partition.is_none_or(|only| only == partition));
-    let consumers = spec.consumers.iter().enumerate().filter(|(_, it)| it.topic == topic);
+    let consumers = spec
+        .consumers
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.topic == topic || it.offsets_partition == Some(partition));
     producers
         .map(|(index, _)| Node::Producer(ProducerIx::new(index)))
         .chain(consumers.map(|(index, _)| Node::Consumer(ConsumerIx::new(index))))

@@ -1,6 +1,6 @@
 //! Each replica's log on the shared offset axis: its records, its next empty slot, and what a truncation has taken.
 
-use isrlab_analysis::{RecordRef, words};
+use isrlab_analysis::RecordRef;
 use isrlab_engine::{Commitment, Log, LogBatch, Offset};
 use isrlab_scenario::Detail;
 
@@ -8,10 +8,13 @@ use crate::axis::{Axis, Column};
 use crate::canvas::{Canvas, best};
 use crate::geometry::Area;
 use crate::moment::{Moment, Replica};
+use crate::record_names::name_at;
 use crate::shape::{Key, Point, Shape, Subject, point};
 
 /// Between a cell and the edge of its column.
 pub(crate) const GUTTER: i32 = 3;
+/// A cross in the corner of a corrupt record's cell.
+pub(crate) const CORRUPT: &str = "M6 3l4 4m0-4l-4 4";
 
 pub(crate) fn draw_offsets(moment: &Moment, axis: &Axis, canvas: &mut Canvas) {
     let Some(top) = moment.replicas.first() else { return };
@@ -68,10 +71,10 @@ pub(crate) fn batch_among(batches: &[LogBatch], offset: Offset) -> Option<&LogBa
     batches.get(batches.partition_point(|batch| batch.end_offset() <= offset)).filter(|it| it.base_offset <= offset)
 }
 
-/// A cell in the column that starts at `x`: `record`, or a fold of `count` records from that one on.
-pub(crate) fn cell(class: &'static str, x: i32, size: Point, record: RecordRef, count: Offset) -> [Shape; 2] {
+/// A cell in the column that starts at `x`: the record of this name, or a fold of `count` records.
+pub(crate) fn cell(class: &'static str, x: i32, size: Point, name: String, count: Offset) -> [Shape; 2] {
     let width = size.x - 2 * GUTTER;
-    let label = if count > 1 { best(&[&format!("{count} more"), "…"], width - 2) } else { words::record(record) };
+    let label = if count > 1 { best(&[&format!("{count} more"), "…"], width - 2) } else { name };
     let ink = match class {
         "solid" => "middle strong reverse",
         _ if count > 1 => "middle faint",
@@ -81,6 +84,12 @@ pub(crate) fn cell(class: &'static str, x: i32, size: Point, record: RecordRef, 
         Shape::rect(class, point(x + GUTTER, 0), width, size.y, 6),
         Shape::text(ink, x + size.x / 2, size.y / 2 + 5, label),
     ]
+}
+
+/// A commit is no application's record, and has no life of its own to inspect.
+fn subject(replica: &Replica, batch: &LogBatch, offset: Offset) -> Subject {
+    let (broker, RecordRef { producer, id }) = (replica.broker, record_at(batch, offset));
+    if batch.batch.commit.is_some() { Subject::Log(broker) } else { Subject::Record { broker, offset, producer, id } }
 }
 
 fn draw_record(moment: &Moment, replica: &Replica, axis: &Axis, column: Column, canvas: &mut Canvas) {
@@ -95,16 +104,24 @@ fn draw_record(moment: &Moment, replica: &Replica, axis: &Axis, column: Column, 
         Commitment::Uncommitted => (tone, "cell", "not committed yet"),
         Commitment::Committed => (tone, "cell", "committed"),
     };
-    let (record, count) = (record_at(batch, offset), column.to.min(log.end_offset()) - offset);
-    let mut shapes = Vec::from(cell(class, 0, point(axis.pitch, replica.cells.height), record, count));
+    let (name, count) = (name_at(&moment.focus.run, batch, offset), column.to.min(log.end_offset()) - offset);
+    let mut shapes = Vec::from(cell(class, 0, point(axis.pitch, replica.cells.height), name.clone(), count));
+    let is_commit = batch.batch.commit.is_some();
+    let is_corrupt = count == 1 && !is_commit && moment.focus.run.is_corrupt(record_at(batch, offset));
+    let (tone, name) = match () {
+        () if is_corrupt => ("bad", name + ", which is corrupt,"),
+        () if is_commit => (if tone == "bad" { tone } else { "control" }, format!("A group's commit, {name},")),
+        () => (tone, name),
+    };
+    shapes.extend(is_corrupt.then(|| Shape::path("glyph", CORRUPT)));
     // So that a change of epoch does not rest on colour alone.
     if moment.detail.has(Detail::EPOCHS) && log.epochs().iter().any(|&(epoch, first)| epoch > 0 && first == offset) {
         shapes.push(Shape::path("solid", "M3 11V6q0-6 6-6h5z"));
     }
-    let subject = Subject::Record { broker: replica.broker, offset, producer: record.producer, id: record.id };
+    let subject = subject(replica, batch, offset);
     let at = point(axis.x_of(offset), replica.cells.y);
     canvas.add(Key("record", replica.index(), axis.key(column)), subject, tone, at, shapes).title = match count {
-        1 => format!("{} at offset {offset}, leader epoch {}: {state}", words::record(record), batch.leader_epoch),
+        1 => format!("{name} at offset {offset}, leader epoch {}: {state}", batch.leader_epoch),
         _ => format!("{count} more records from offset {offset}, {state}"),
     };
 }
@@ -114,20 +131,20 @@ fn draw_removed(moment: &Moment, replica: &Replica, axis: &Axis, column: Column,
     let Some((at, cut)) = replica.truncation else { return };
     let (offset, cells) = (column.from.max(cut.to), replica.cells);
     let Some(batch) = batch_among(&cut.removed, offset).filter(|_| offset < column.to) else { return };
-    let (record, trail) = (record_at(batch, offset), moment.options.trail.max(crate::TRAIL));
+    let (name, trail) = (name_at(&moment.focus.run, batch, offset), moment.options.trail.max(crate::TRAIL));
     let is_filled = replica.view.log.end_offset() > column.from;
     let sunk = if is_filled { 1000 } else { ((moment.now - at - trail) * 1000 / trail).clamp(0, 1000) as i32 };
     let shapes = if sunk == 0 {
         let count = column.to.min(cut.from) - offset;
-        let mut shapes = Vec::from(cell("cell open", 0, point(axis.pitch, cells.height), record, count));
+        let mut shapes = Vec::from(cell("cell open", 0, point(axis.pitch, cells.height), name.clone(), count));
         shapes.push(Shape::path("glyph", format!("M6 {}L{} 3", cells.height - 3, axis.pitch - 6)));
         shapes
     } else {
         let top = cells.height * sunk / 1000;
         vec![Shape::rect("vivid", point(GUTTER, top), axis.pitch - 2 * GUTTER, cells.height + 3 - top, 2)]
     };
-    let subject = Subject::Record { broker: replica.broker, offset, producer: record.producer, id: record.id };
+    let subject = subject(replica, batch, offset);
     canvas
         .add(Key("removed", replica.index(), column.from), subject, "bad", point(axis.x_of(offset), cells.y), shapes)
-        .title = format!("{} at offset {offset}: truncated", words::record(record));
+        .title = format!("{name} at offset {offset}: truncated");
 }

@@ -2,8 +2,8 @@
 //!
 //! Whatever carries records, a refusal or a decision is filled; an acknowledgement is hollow; an idle one is a dot.
 
-use isrlab_analysis::{RecordRef, words};
-use isrlab_engine::{Batch, ErrorCode, Flight, Node, Payload, Request, Response};
+use isrlab_analysis::words;
+use isrlab_engine::{ErrorCode, Flight, Node, Payload, Request, Response};
 
 use crate::Messages;
 use crate::axis::Axis;
@@ -13,6 +13,7 @@ use crate::lane::Lane;
 use crate::layout::Arrangement;
 use crate::logs::{batch_at, record_at};
 use crate::moment::Moment;
+use crate::record_names::records;
 use crate::shape::{Key, Shape, Subject, point};
 use crate::wires::{cross, node_key};
 
@@ -185,7 +186,7 @@ fn token_of(moment: &Moment, flight: &Flight) -> Option<Token> {
                     // The request of a write that had to wait is out of sight by now.
                     let stored = moment.replica(flight.from).and_then(|leader| batch_at(leader.view.log, offset));
                     let stored = stored.filter(|batch| Node::Producer(record_at(batch, offset).producer) == flight.to);
-                    let names = stored.map(|it| records(&it.batch, &it.batch)).unwrap_or_default();
+                    let names = stored.map(|it| records(&moment.focus.run, &it.batch, &it.batch)).unwrap_or_default();
                     token("good", "hollow", format!("ack {names}").trim_end(), "ack")
                 }
                 Err(error) => {
@@ -201,9 +202,12 @@ fn token_of(moment: &Moment, flight: &Flight) -> Option<Token> {
         Payload::Response(Response::Fetch(results)) => {
             let batches = results.iter().find(|it| it.partition == partition)?.outcome.batches();
             match batches.first().zip(batches.last()) {
-                Some((first, last)) => {
-                    token(moment.record_tone(last.leader_epoch), "solid", records(&first.batch, &last.batch), "")
-                }
+                Some((first, last)) => token(
+                    moment.record_tone(last.leader_epoch),
+                    "solid",
+                    records(&moment.focus.run, &first.batch, &last.batch),
+                    "",
+                ),
                 None => token("plain", "solid", "", ""),
             }
         }
@@ -217,16 +221,9 @@ fn token_of(moment: &Moment, flight: &Flight) -> Option<Token> {
 /// The records that a produce request has for this partition.
 fn written(moment: &Moment, flight: &Flight) -> Option<String> {
     let Payload::Request(Request::Produce(produce)) = &flight.payload else { return None };
-    produce.batches.iter().find(|(to, _)| *to == moment.partition).map(|(_, batch)| records(batch, batch))
-}
-
-/// `r14`, or `r14–16` from the first record of one batch to the last of another.
-pub(crate) fn records(first: &Batch, last: &Batch) -> String {
-    let (Some(&from), Some(&to)) = (first.records.first(), last.records.last()) else { return String::new() };
-    let name = words::record(RecordRef { producer: first.producer, id: from });
-    match first.producer == last.producer {
-        true if from == to => name,
-        true => format!("{name}–{to}"),
-        false => format!("{name}–{}", words::record(RecordRef { producer: last.producer, id: to })),
-    }
+    produce
+        .batches
+        .iter()
+        .find(|(to, _)| *to == moment.partition)
+        .map(|(_, batch)| records(&moment.focus.run, batch, batch))
 }

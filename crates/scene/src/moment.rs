@@ -3,8 +3,8 @@
 use isrlab_analysis::{Cursor, Role, Span};
 use isrlab_engine::rules::PartitionState;
 use isrlab_engine::{
-    Belief, BrokerIx, Epoch, Event, Flight, Leading, Node, PartitionIx, ReplicaView, SECOND, Sim, Spec, Status, Time,
-    Truncation, VoterIx,
+    Belief, BrokerIx, Epoch, Event, Flight, Leading, Node, PartitionIx, Region, ReplicaView, SECOND, Sim, Spec, Status,
+    Time, Truncation, VoterIx,
 };
 use isrlab_scenario::Detail;
 
@@ -148,7 +148,22 @@ impl<'a> Moment<'a> {
 
     /// The voter that the controller's box stands for.
     pub fn controller(&self) -> Node {
-        Node::Voter(self.sim.active_controller().unwrap_or(VoterIx(0)))
+        Node::Voter(self.active_controller().unwrap_or(VoterIx::new(self.spec.voters_in(self.region()).start)))
+    }
+
+    pub fn active_controller(&self) -> Option<VoterIx> {
+        self.sim.active_controller_in(self.region())
+    }
+
+    /// The cluster that has the partition.
+    pub fn region(&self) -> Region {
+        self.spec.region_of_partition(self.partition)
+    }
+
+    /// The events up to now.
+    pub fn past(&self) -> &'a [(Time, Event)] {
+        let events = &self.focus.run.events;
+        &events[..events.partition_point(|it| it.0 <= self.now)]
     }
 
     /// The events of the last few seconds. At high speed they reach further back, to stay in sight.

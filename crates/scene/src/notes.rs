@@ -8,8 +8,8 @@ use crate::brokers::has_detail_line;
 use crate::canvas::{Canvas, best, width};
 use crate::election;
 use crate::logs::{batch_at, record_at};
-use crate::messages::records;
 use crate::moment::{Moment, Replica};
+use crate::record_names::records;
 use crate::shape::{Key, Shape, Subject, point};
 use crate::standing::Standing;
 
@@ -57,7 +57,11 @@ fn remark(moment: &Moment, replica: &Replica) -> Option<(&'static str, [String; 
             _ => "truncated",
         };
         let [long, short] = counted(cut.from - cut.to, what);
-        let names = cut.removed.first().zip(cut.removed.last()).map(|(first, last)| records(&first.batch, &last.batch));
+        let names = cut
+            .removed
+            .first()
+            .zip(cut.removed.last())
+            .map(|(first, last)| records(&moment.focus.run, &first.batch, &last.batch));
         return Some(("bad", [format!("{long}: {}", names.unwrap_or_default()), short]));
     }
     if let Some(reason) = election::why_passed_over(moment, replica) {

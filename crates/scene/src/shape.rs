@@ -1,6 +1,6 @@
 //! What a picture is made of. Coordinates are whole CSS pixels; every colour and font comes from a class.
 
-use isrlab_engine::{BrokerIx, Flight, Node, Offset, PartitionIx, ProducerIx, RecordId, Time};
+use isrlab_engine::{BrokerIx, Flight, Node, Offset, PartitionIx, ProducerIx, RecordId, Region, Time};
 
 /// A picture of one moment, to be drawn at exactly this size inside `<svg class="scene">`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -111,6 +111,8 @@ pub enum Subject {
     NodeButton(Node),
     /// The button that offers a link's faults.
     LinkButton(Node, Node),
+    /// The button that offers what can befall a whole cluster, and the ways back.
+    SiteButton(Region),
     /// On the timeline: the timed line with this number.
     Step(u32),
     /// On the cluster map.

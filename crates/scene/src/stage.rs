@@ -17,10 +17,13 @@ use crate::{
 /// The stage at `options.now`, with the parts that the scenario chooses, or else all. [`Focus::seek`] must have put
 /// `cursor` there.
 pub fn draw(focus: &Focus, cursor: &Cursor, options: &Options) -> Scene {
-    stage(focus, cursor, options, focus.detail_at(options.now))
+    match focus.detail_at(options.now) {
+        detail if focus.shows_sites(detail) => crate::draw_sites(focus, cursor, options),
+        detail => stage(focus, cursor, options, detail),
+    }
 }
 
-/// As [`draw`], with these parts.
+/// As [`draw`], with these parts, and always of the partition's own cluster alone.
 pub fn stage(focus: &Focus, cursor: &Cursor, options: &Options, detail: Detail) -> Scene {
     let layout = Layout::new(focus.spec(), focus.partition, options.width, options.height, room(focus, detail));
     compose(&Moment::new(focus, cursor, &layout, options, detail))
@@ -97,9 +100,10 @@ fn compose(moment: &Moment) -> Scene {
         }
         messages::draw(moment, axis, &actors, &mut canvas);
     }
-    let mut groups = Vec::with_capacity(canvas.groups.len());
-    for depth in 0..=3 {
-        groups.extend(canvas.groups.extract_if(.., |group| group.depth() == depth));
+    Scene {
+        width: layout.width,
+        height: layout.height,
+        groups: canvas.back_to_front(),
+        summary: header::summary(moment),
     }
-    Scene { width: layout.width, height: layout.height, groups, summary: header::summary(moment) }
 }

@@ -14,7 +14,7 @@ pub struct Tally {
 }
 
 impl Focus {
-    /// The records of all producers, up to `now`.
+    /// The records of all applications, up to `now`.
     pub fn tallies(&self, now: Time) -> [Tally; 5] {
         let counts = self.run.counts_at(now);
         [

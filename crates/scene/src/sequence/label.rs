@@ -1,10 +1,10 @@
 //! What a message is called in the sequence diagram, and how much it matters to the partition.
 
-use isrlab_analysis::words;
-use isrlab_engine::{BrokerIx, ErrorCode, FetchOutcome, Flight, Offset, PartitionIx, Payload, Request, Response, Spec};
+use isrlab_analysis::{Run, words};
+use isrlab_engine::{BrokerIx, ErrorCode, FetchOutcome, Flight, Offset, PartitionIx, Payload, Request, Response};
 
-use crate::messages::records;
 use crate::moment::epoch_tone;
+use crate::record_names::records;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Label {
@@ -35,23 +35,24 @@ fn refusal(error: ErrorCode) -> Label {
 }
 
 /// `None` for a message that is only about other partitions. `asked` is the message that it answers, if that is known.
-pub(super) fn of(spec: &Spec, partition: PartitionIx, flight: &Flight, asked: Option<&Payload>) -> Option<Label> {
+pub(super) fn of(run: &Run, partition: PartitionIx, flight: &Flight, asked: Option<&Payload>) -> Option<Label> {
     Some(match (&flight.payload, asked) {
         (Payload::Connect, _) => idle("connect"),
         (Payload::Accept, _) => idle("connected"),
         (Payload::Reset, Some(Payload::Connect)) => label(Weight::Repeatable, "bad", "connection refused"),
         (Payload::Reset, _) => label(Weight::Repeatable, "warn", "connection closed"),
-        (Payload::Request(request), _) => of_request(spec, partition, request)?,
-        (Payload::Response(response), _) => of_response(spec, partition, response, asked)?,
+        (Payload::Request(request), _) => of_request(run, partition, request)?,
+        (Payload::Response(response), _) => of_response(run, partition, response, asked)?,
     })
 }
 
-fn of_request(spec: &Spec, ours: PartitionIx, request: &Request) -> Option<Label> {
+fn of_request(run: &Run, ours: PartitionIx, request: &Request) -> Option<Label> {
+    let spec = run.spec();
     let asks = |tone, text: &str| label(Weight::Repeatable, tone, text);
     Some(match request {
         Request::Produce(produce) => {
             let (_, batch) = produce.batches.iter().find(|(to, _)| *to == ours)?;
-            label(Weight::News, "info", format!("produce {}", records(batch, batch)))
+            label(Weight::News, "info", format!("produce {}", records(run, batch, batch)))
         }
         Request::Fetch(fetch) => {
             let asked = fetch.partitions.iter().find(|it| it.partition == ours)?;
@@ -79,7 +80,8 @@ fn of_request(spec: &Spec, ours: PartitionIx, request: &Request) -> Option<Label
     })
 }
 
-fn of_response(spec: &Spec, ours: PartitionIx, response: &Response, asked: Option<&Payload>) -> Option<Label> {
+fn of_response(run: &Run, ours: PartitionIx, response: &Response, asked: Option<&Payload>) -> Option<Label> {
+    let spec = run.spec();
     let tells = |tone, text: &str| label(Weight::Repeatable, tone, text);
     Some(match response {
         Response::OffsetCommit(Err(error)) | Response::OffsetFetch(Err(error)) => refusal(*error),
@@ -97,7 +99,7 @@ fn of_response(spec: &Spec, ours: PartitionIx, response: &Response, asked: Optio
                 _ => None,
             };
             match results.iter().find(|it| it.partition == ours) {
-                Some(result) => of_fetched(&result.outcome, known.map(|it| it.known_high_watermark)),
+                Some(result) => of_fetched(run, &result.outcome, known.map(|it| it.known_high_watermark)),
                 // A reply may be resent long after its request, which is then out of sight.
                 None if known.is_some() || asked.is_none() && results.is_empty() => idle("nothing new"),
                 None => return None,
@@ -136,11 +138,11 @@ fn of_response(spec: &Spec, ours: PartitionIx, response: &Response, asked: Optio
 }
 
 /// `known` is the high watermark that the fetcher was last told.
-fn of_fetched(outcome: &FetchOutcome, known: Option<Offset>) -> Label {
+fn of_fetched(run: &Run, outcome: &FetchOutcome, known: Option<Offset>) -> Label {
     match outcome {
         FetchOutcome::Records { batches, high_watermark, .. } => match (batches.first(), batches.last()) {
             (Some(first), Some(last)) => {
-                let text = format!("{}, HW {high_watermark}", records(&first.batch, &last.batch));
+                let text = format!("{}, HW {high_watermark}", records(run, &first.batch, &last.batch));
                 label(Weight::News, epoch_tone(last.leader_epoch), text)
             }
             _ if known == Some(*high_watermark) => idle("nothing new"),

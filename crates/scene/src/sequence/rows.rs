@@ -119,7 +119,7 @@ impl Folder<'_> {
         let mut recent = self.messages.iter().enumerate().rev().take(LOOK_BACK);
         let asked = flight.reply_to.and_then(|id| recent.find(|(_, it)| it.flight.id == id)).map(|(index, _)| index);
         let request = asked.map(|index| &self.messages[index].flight.payload);
-        let Some(label) = label::of(self.focus.spec(), self.focus.partition, &flight, request) else { return };
+        let Some(label) = label::of(&self.focus.run, self.focus.partition, &flight, request) else { return };
 
         let is_alike = |index: &usize| {
             let other = &self.messages[*index].flight;
