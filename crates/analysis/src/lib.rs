@@ -35,6 +35,6 @@ pub use isrlab_engine::RecordRef;
 pub use report::{Checked, FileCheck, Finding, Report, check, check_file};
 pub use run::{
     Counts, Cursor, Fate, Lanes, Ledger, Outage, Outcome, Record, Recovery, Rejection, Role, Run, Runner, Score, Span,
-    Stall, Totals, WriteState,
+    Stall, TopicOutcome, Totals, WriteState,
 };
 pub use words::Tone;

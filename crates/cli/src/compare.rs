@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use isrlab_analysis::comparison::{self, MEASURES, MOST_VALUES, Measure, Sweep, SweepPlan, Unit};
-use isrlab_analysis::{Run, Score, words};
+use isrlab_analysis::{Runner, Score, words};
 use isrlab_engine::Spec;
 use isrlab_scenario::{Override, Scenario, names, tunable};
 
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Outcome {
         None => {
             let score = |scenario: Scenario| {
                 let partition = names::find_partition(&scenario.spec, Some(&partition)).map_err(in_file)?;
-                Ok(Run::once(Rc::new(scenario)).score(partition))
+                Ok(crate::progress::play(Runner::once(Rc::new(scenario))).score(partition))
             };
             let scores = [score(a)?, score(b)?];
             if args.csv { by_side(&scores, [in_a, in_b]) } else { by_measure(&scores) }

@@ -12,6 +12,7 @@ mod incident;
 pub mod input;
 mod link;
 pub mod output;
+mod progress;
 mod run;
 mod svg;
 mod table;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::ids::{ConsumerIx, Epoch, Offset, ProducerIx, RecordId, RecordRef};
+use crate::packed::Row;
 
 pub(crate) const BATCH_HEADER_BYTES: u64 = 61;
 
@@ -89,6 +90,48 @@ impl LogBatch {
     /// One past its last offset.
     pub fn end_offset(&self) -> Offset {
         self.base_offset + self.batch.records.len() as Offset
+    }
+}
+
+impl Row for LogBatch {
+    const WIDTH: usize = 8;
+
+    /// It fits if its records' ids rise evenly, as those of an application's batch do.
+    fn write(&self, numbers: &mut Vec<i64>) -> bool {
+        let Batch { producer, sequence, ref records, bytes, ref commit } = *self.batch;
+        let (first, step) = (records[0], records.get(1).map_or(0, |second| second.wrapping_sub(records[0])));
+        numbers.extend_from_slice(&[
+            sequence.map_or(0, |it| i64::from(it.producer_id) + 1) << 16 | i64::from(producer.0),
+            self.base_offset,
+            (i64::from(self.leader_epoch) << 32) + sequence.map_or(0, |it| it.producer_epoch.into()),
+            sequence.map_or(0, |it| it.first.into()),
+            first.into(),
+            step.into(),
+            records.len() as i64,
+            bytes.into(),
+        ]);
+        commit.is_none() && records.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == step)
+    }
+
+    fn read(numbers: &[i64]) -> Self {
+        let sequence = (numbers[0] >> 16 > 0).then(|| Sequence {
+            producer_id: ((numbers[0] >> 16) - 1) as u32,
+            producer_epoch: numbers[2] as Epoch,
+            first: numbers[3] as u32,
+        });
+        let records = (0..numbers[6]).map(|index| (numbers[4] + index * numbers[5]) as RecordId).collect();
+        let batch = Batch {
+            producer: ProducerIx(numbers[0] as u16),
+            sequence,
+            records,
+            bytes: numbers[7] as u32,
+            commit: None,
+        };
+        Self { base_offset: numbers[1], leader_epoch: (numbers[2] >> 32) as Epoch, batch: Rc::new(batch) }
+    }
+
+    fn keys(&self) -> [i64; 2] {
+        [self.base_offset, self.end_offset()]
     }
 }
 

@@ -30,7 +30,11 @@ impl<T: Clone> Chunks<T> {
     }
 
     pub fn set(&mut self, index: usize, item: T) {
-        self.full.get_mut(index / CHUNK).map_or(&mut self.tail[..], Rc::make_mut)[index % CHUNK] = item;
+        *self.get_mut(index) = item;
+    }
+
+    pub fn get_mut(&mut self, index: usize) -> &mut T {
+        &mut self.full.get_mut(index / CHUNK).map_or(&mut self.tail[..], Rc::make_mut)[index % CHUNK]
     }
 
     pub fn truncate(&mut self, len: usize) {

@@ -22,6 +22,7 @@ mod inspect;
 mod log;
 mod message;
 mod moves;
+pub mod packed;
 mod placement;
 mod random;
 mod reason;

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use crate::batch::{EpochEnd, LogBatch};
-use crate::chunks::Chunks;
 use crate::config::TopicConfig;
 use crate::ids::{Epoch, Offset, Time};
+use crate::packed::{Packed, Row};
 
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     /// Contiguous. Those below `start` stay, as they do in a segment that is not yet deleted.
-    entries: Chunks<Entry>,
+    entries: Packed<Entry>,
     start: Offset,
     end: Offset,
     high_watermark: Offset,
@@ -25,6 +25,24 @@ pub struct Log {
 struct Entry {
     batch: LogBatch,
     written: Time,
+}
+
+impl Row for Entry {
+    const WIDTH: usize = LogBatch::WIDTH + 1;
+
+    fn write(&self, numbers: &mut Vec<i64>) -> bool {
+        let fits = self.batch.write(numbers);
+        numbers.push(self.written);
+        fits
+    }
+
+    fn read(numbers: &[i64]) -> Self {
+        Self { batch: LogBatch::read(numbers), written: numbers[LogBatch::WIDTH] }
+    }
+
+    fn keys(&self) -> [i64; 2] {
+        [self.batch.base_offset, self.written]
+    }
 }
 
 impl Log {
@@ -43,7 +61,12 @@ impl Log {
 
     /// The batch that holds `offset` and all after it. Deleted batches are still there, below `start_offset`.
     pub fn batches_from(&self, offset: Offset) -> impl DoubleEndedIterator<Item = &LogBatch> {
-        self.entries.iter_from(self.index_of(offset)).map(|entry| &entry.batch)
+        (self.index_of(offset)..self.entries.len()).map(|index| &self.entries.get(index).batch)
+    }
+
+    /// Like [`Log::batches_from`], for a long scan: it leaves the old part of the log packed.
+    pub fn scan_from(&self, offset: Offset) -> impl DoubleEndedIterator<Item = LogBatch> {
+        self.entries.copies_from(self.index_of(offset)).map(|entry| entry.batch)
     }
 
     /// The leader epoch cache: each epoch with its first offset.
@@ -53,12 +76,12 @@ impl Log {
 
     /// When its last batch was appended; 0 if it has none.
     pub(crate) fn last_written(&self) -> Time {
-        self.entries.iter_from(0).next_back().map_or(0, |entry| entry.written)
+        self.entries.last().map_or(0, |entry| entry.written)
     }
 
     /// When this replica appended the batch that holds `offset`.
     pub(crate) fn written_at(&self, offset: Offset) -> Option<Time> {
-        self.entries.iter_from(self.index_of(offset)).next().map(|entry| entry.written)
+        self.entries.copies_from(self.index_of(offset)).next().map(|entry| entry.written)
     }
 
     fn index_of(&self, offset: Offset) -> usize {
@@ -66,7 +89,7 @@ impl Log {
             return self.entries.len();
         }
         // By base offset, which spares a look into each batch.
-        self.entries.partition_point(|entry| entry.batch.base_offset <= offset).saturating_sub(1)
+        self.entries.count_up_to(0, offset).saturating_sub(1)
     }
 
     /// The leader epoch that `offset` lies in, by the epoch cache. The latest epoch reaches past the log's end.
@@ -80,7 +103,7 @@ impl Log {
 
     pub(crate) fn append(&mut self, batch: LogBatch, now: Time, config: &TopicConfig) {
         // Only a follower that restarted its log in the middle of a batch gets one that begins before its end.
-        debug_assert!(batch.base_offset == self.end || self.entries.len() == 0, "a log has no gap and no overlap");
+        debug_assert!(batch.base_offset == self.end || self.entries.is_empty(), "a log has no gap and no overlap");
         self.begin_epoch(batch.leader_epoch, batch.base_offset);
         self.end = batch.end_offset();
         self.entries.push(Entry { batch, written: now });
@@ -118,7 +141,7 @@ impl Log {
 
     /// Removes whole batches until the log ends at or below `offset`, and returns them.
     pub(crate) fn truncate_to(&mut self, offset: Offset) -> Vec<LogBatch> {
-        let removed: Vec<LogBatch> = self.batches_from(offset).cloned().collect();
+        let removed: Vec<LogBatch> = self.scan_from(offset).collect();
         self.entries.truncate(self.entries.len() - removed.len());
         self.end = removed.first().map_or(self.end.min(offset), |first| first.base_offset);
         self.start = self.start.min(self.end);
@@ -141,8 +164,9 @@ impl Log {
 
     /// The end of what is on disk: fsynced, or written back by the kernel because it was appended by `cutoff`.
     pub(crate) fn durable_offset(&self, cutoff: Time) -> Offset {
-        let first_dirty = self.entries.partition_point(|entry| entry.written <= cutoff);
-        let written_back = self.entries.iter_from(first_dirty).next().map_or(self.end, |entry| entry.batch.base_offset);
+        let first_dirty = self.entries.count_up_to(1, cutoff);
+        let written_back =
+            self.entries.copies_from(first_dirty).next().map_or(self.end, |entry| entry.batch.base_offset);
         written_back.max(self.recovery_point)
     }
 }

@@ -236,16 +236,25 @@ fn highlight(spec: &Spec, thing: Highlight) -> String {
 fn subject(spec: &Spec, probe: Probe) -> String {
     use Probe::*;
     match probe {
-        Leader(p) | Epoch(p) | Isr(p) | Elr(p) | Hw(p, None) | Leo(p, None) | Start(p, None) => {
+        Leader(p) | Replicas(p) | Epoch(p) | Isr(p) | Elr(p) | Hw(p, None) | Leo(p, None) | Start(p, None) => {
             names::partition(spec, p)
         }
         Hw(p, Some(broker)) | Leo(p, Some(broker)) | Start(p, Some(broker)) => {
             format!("{}@{}", names::partition(spec, p), list(spec, &[broker]))
         }
-        Sent(p) | Acked(p) | Failed(p) | Pending(p) | Lost(p) | Duplicates(p) | Errors(p, _) | Retried(p, _) => {
-            names::node(spec, Node::Producer(p))
+        Sent(p)
+        | Reordered(p)
+        | Acked(p)
+        | Failed(p)
+        | Pending(p)
+        | Lost(p)
+        | Duplicates(p)
+        | Errors(p, _)
+        | Retried(p, _) => names::node(spec, Node::Producer(p)),
+        Outcome(topic, _) | WorstPartition(topic) | Recovery(topic, _) => spec.topics[topic.index()].name.clone(),
+        Read(consumer) | ReadThenLost(consumer) | ReadAgain(consumer) | Skipped(consumer) => {
+            names::node(spec, Node::Consumer(consumer))
         }
-        Read(consumer) | ReadThenLost(consumer) => names::node(spec, Node::Consumer(consumer)),
         Metric(_) => "metrics".into(),
     }
 }
@@ -254,6 +263,7 @@ fn check(spec: &Spec, check: &Check) -> String {
     let value = match &check.value {
         Value::Number(number) => number.to_string(),
         Value::Brokers(brokers) => list(spec, brokers),
+        Value::Partition(partition) => names::partition(spec, *partition),
         Value::None => "none".into(),
     };
     format!("{}{}{value}", check.name, check.op.symbol())

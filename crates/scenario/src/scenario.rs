@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use isrlab_engine::{BrokerIx, Brokers, ConsumerIx, ErrorCode, Metric, Node, PartitionIx, ProducerIx, Spec, Time};
+use isrlab_engine::{
+    BrokerIx, Brokers, ConsumerIx, ErrorCode, Metric, Node, PartitionIx, ProducerIx, Spec, Time, TopicIx,
+};
 
 use crate::{Detail, Diagnostic, Override};
 
@@ -142,6 +144,7 @@ pub enum Value {
     Number(i64),
     /// A sorted set, also for `leader`; `none` is the empty one.
     Brokers(Brokers),
+    Partition(PartitionIx),
     /// The offset of a partition with no running leader, as in `hw=none`.
     None,
 }
@@ -168,6 +171,36 @@ pub enum Probe {
     Read(ConsumerIx),
     ReadThenLost(ConsumerIx),
     Metric(Metric),
+    Replicas(PartitionIx),
+    Reordered(ProducerIx),
+    ReadAgain(ConsumerIx),
+    Skipped(ConsumerIx),
+    Outcome(TopicIx, OutcomeFigure),
+    WorstPartition(TopicIx),
+    Recovery(TopicIx, RecoveryFigure),
+}
+
+/// A figure of a topic's `outcomes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutcomeFigure {
+    LongestStall,
+    Offline,
+    AckP50,
+    AckP99,
+    IsrShrinks,
+    Elections,
+}
+
+impl OutcomeFigure {
+    /// Each with its name in the report and in `expect`.
+    pub const ALL: [(&str, Self); 6] = [
+        ("longest_stall_ms", Self::LongestStall),
+        ("offline_ms", Self::Offline),
+        ("ack_p50_ms", Self::AckP50),
+        ("ack_p99_ms", Self::AckP99),
+        ("isr_shrinks", Self::IsrShrinks),
+        ("elections", Self::Elections),
+    ];
 }
 
 /// A figure of a topic's `recovery`.

@@ -64,7 +64,7 @@ impl Run {
             None => "nothing, at this value: no leader has an ISR smaller than that.".into(),
         };
 
-        let lost = self.ledger.records_in(partition).filter(|(_, record)| record.lost_at().is_some()).count();
+        let lost = self.ledger.lost_in(partition);
         let acks = match producers().map(|producer| producer.config.acks).find(|&acks| acks != Acks::All) {
             Some(acks) if lost > 0 => format!(
                 "with acks={} a write is acknowledged before the followers have it, and the run loses {}.",

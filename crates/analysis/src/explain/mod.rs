@@ -7,6 +7,7 @@ mod points;
 mod situation;
 mod standings;
 mod story;
+mod summary;
 mod text;
 
 pub use answer::Answer;

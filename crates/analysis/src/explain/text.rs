@@ -11,21 +11,33 @@ use crate::words::{self, number};
 const MOST_PARTITIONS: usize = 4;
 
 impl Run {
-    /// The story of the partitions that fared worst, then how the run ended.
+    /// The story of each partition that something happened to, then how the run ended. With many partitions it leads
+    /// with a summary, and tells only of the worst.
     pub fn tell(&self) -> String {
-        let mut text = self.scenario.title.as_ref().map_or(String::new(), |title| format!("{title}\n\n"));
-        let touched = self.eventful_partitions();
-        for &partition in touched.iter().take(MOST_PARTITIONS) {
-            if self.spec().partitions.len() > 1 {
+        let mut text = self.heading();
+        if self.spec().shown_partitions() > MOST_PARTITIONS {
+            let worst = self.worst_partition();
+            let name = names::partition(self.spec(), worst);
+            text += &format!("{}{name} fared worst; --partition tells of another.\n", self.tell_summary());
+            return text + &self.tell_partition(worst, true) + &self.tell_end();
+        }
+        for (index, partition) in self.eventful_partitions().into_iter().enumerate() {
+            if self.spec().shown_partitions() > 1 {
                 text += &format!("{}\n", names::partition(self.spec(), partition));
             }
-            text += &self.tell_partition(partition, partition == touched[0]);
-        }
-        if touched.len() > MOST_PARTITIONS {
-            let more = words::count(touched.len() - MOST_PARTITIONS, "more partition");
-            text += &format!("{more} changed too; --json lists every change.\n\n");
+            text += &self.tell_partition(partition, index == 0);
         }
         text + &self.tell_end()
+    }
+
+    /// The story of one partition, then how the run ended.
+    pub fn tell_of(&self, partition: PartitionIx) -> String {
+        let name = names::partition(self.spec(), partition);
+        format!("{}{name}\n{}{}", self.heading(), self.tell_partition(partition, true), self.tell_end())
+    }
+
+    fn heading(&self) -> String {
+        self.scenario.title.as_ref().map_or(String::new(), |title| format!("{title}\n\n"))
     }
 
     /// Those that lost records, then those that went offline, then others that changed; or else just the first.
@@ -40,8 +52,9 @@ impl Run {
                 );
             }
         }
-        for record in self.ledger.lost().iter().filter_map(|&(_, name)| self.ledger.record(name)) {
-            harm[record.partition.index()] = 4;
+        harm.truncate(self.spec().shown_partitions());
+        for (index, harm) in harm.iter_mut().enumerate() {
+            *harm = if self.ledger.lost_in(PartitionIx::new(index)) > 0 { 4 } else { *harm };
         }
         let is_calm = harm.iter().all(|&harm| harm == 0);
         let touched = harm.into_iter().enumerate().filter(|&(index, harm)| harm > 0 || is_calm && index == 0).collect();
@@ -92,36 +105,50 @@ impl Run {
         let spec = self.spec();
         let mut text = format!("At the end, {}:\n", self.clock(self.end()));
         let state = |index| self.last().metadata().partition(PartitionIx::new(index));
-        if spec.partitions.len() <= MOST_PARTITIONS {
-            for index in 0..spec.partitions.len() {
+        if spec.shown_partitions() <= MOST_PARTITIONS {
+            for index in 0..spec.shown_partitions() {
                 let name = names::partition(spec, PartitionIx::new(index));
                 let (leader, isr) = (self.final_leader(state(index).leader), words::members(spec, &state(index).isr));
                 text += &format!("  {name}: {leader}; in the ISR: {isr}\n");
             }
         } else {
             let runs = |leader| matches!(self.last().status(Node::Broker(leader)), Status::Running | Status::Stopping);
-            let offline = (0..spec.partitions.len()).filter(|&index| !state(index).leader.is_some_and(runs)).count();
-            text +=
-                &format!("  {}, {offline} with no running leader\n", words::count(spec.partitions.len(), "partition"));
+            let offline = (0..spec.shown_partitions()).filter(|&index| !state(index).leader.is_some_and(runs)).count();
+            text += &format!(
+                "  {}, {offline} with no running leader\n",
+                words::count(spec.shown_partitions(), "partition")
+            );
         }
-        for (index, producer) in spec.producers.iter().enumerate() {
-            let totals = self.ledger.totals(ProducerIx::new(index));
+        for index in 0..spec.producers.len() {
+            let (node, totals) = (Node::Producer(ProducerIx::new(index)), self.ledger.totals(ProducerIx::new(index)));
+            if totals.sent == 0 && (spec.recovery.is_twin(node) || spec.recovery.is_relay(node)) {
+                continue;
+            }
+            let reordered = if totals.reordered > 0 {
+                format!(", {} out of order", number(totals.reordered))
+            } else {
+                String::new()
+            };
             let figures = [totals.sent, totals.acked, totals.failed, totals.pending(), totals.lost, totals.duplicates];
             let [sent, acked, failed, pending, lost, duplicates] = figures.map(number);
             text += &format!(
-                "  producer {}: {sent} sent, {acked} acknowledged, {failed} failed, {pending} waiting; \
-                 {lost} acknowledged then lost, {duplicates} duplicated\n",
-                producer.name
+                "  {}: {sent} sent, {acked} acknowledged, {failed} failed, {pending} waiting; \
+                 {lost} acknowledged then lost, {duplicates} duplicated{reordered}\n",
+                words::node(spec, node)
             );
             text += &tally("errors", &totals.errors);
             text += &tally("hidden by retries", &totals.retried);
         }
         for (index, consumer) in spec.consumers.iter().enumerate() {
             let (read, lost) = self.ledger.reads(ConsumerIx::new(index));
+            let node = Node::Consumer(ConsumerIx::new(index));
+            if spec.recovery.is_relay(node) || read == 0 && spec.recovery.is_twin(node) {
+                continue;
+            }
             text +=
                 &format!("  consumer {}: {} read, {} of them then lost\n", consumer.name, number(read), number(lost));
         }
-        text
+        text + &self.tell_recoveries()
     }
 }
 

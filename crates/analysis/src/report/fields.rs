@@ -4,11 +4,11 @@ use isrlab_engine::{
     BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, PartitionChange, PartitionIx, ProducerIx, Spec,
     Time,
 };
-use isrlab_scenario::{Diagnostic, FORMAT, names, sorted_by_key};
+use isrlab_scenario::{Diagnostic, FORMAT, OutcomeFigure, names, sorted_by_key};
 
 use super::json::{self, Fields, field, nullable};
 use crate::explain::Beat;
-use crate::run::{Outcome, Run, leader_log};
+use crate::run::{Outcome, Run, TopicOutcome, leader_log};
 use crate::words;
 
 /// The first of `Metric::ALL`; the others are for the charts.
@@ -39,11 +39,7 @@ impl Run {
         }
         // A line that repeats would say the same each time.
         warnings.dedup();
-        Report {
-            run: self,
-            expectations: sorted_by_key(self.outcomes.clone(), |outcome| outcome.line.into()),
-            warnings,
-        }
+        Report { run: self, expectations: sorted_by_key(self.judged.clone(), |outcome| outcome.line.into()), warnings }
     }
 }
 
@@ -93,6 +89,10 @@ impl Report<'_> {
             field("partitions", &each(shown, partition)),
             field("producers", &each(spec.producers.len(), producer)),
             field("consumers", &each(spec.consumers.len(), consumer)),
+            field(
+                "outcomes",
+                &json::tall_object(&run.outcomes().iter().map(|it| topic(spec, it)).collect::<Fields>(), 1),
+            ),
             field("recovery", &json::tall_object(&super::recovery::by_topic(run), 1)),
             field("metrics", &json::tall_object(&metrics.collect::<Fields>(), 1)),
             field("expectations", &json::tall_array(&self.expectations.iter().map(outcome).collect::<Vec<_>>(), 1)),
@@ -137,6 +137,13 @@ fn partition(run: &Run, index: usize) -> (String, String) {
     (names::partition(spec, partition), json::object(&fields))
 }
 
+fn topic(spec: &Spec, outcome: &TopicOutcome) -> (String, String) {
+    let mut fields = OutcomeFigure::ALL.map(|(name, figure)| field(name, &nullable(outcome.figure(figure)))).to_vec();
+    let worst = outcome.worst_partition.map_or("null".into(), |it| json::string(&names::partition(spec, it)));
+    fields.insert(1, field("worst_partition", &worst));
+    (spec.topics[outcome.topic.index()].name.clone(), json::object(&fields))
+}
+
 fn producer(run: &Run, index: usize) -> (String, String) {
     let totals = run.ledger.totals(ProducerIx::new(index));
     let tally = |tally: &[(ErrorCode, u64)]| {
@@ -149,6 +156,7 @@ fn producer(run: &Run, index: usize) -> (String, String) {
         field("pending", &totals.pending()),
         field("lost", &totals.lost),
         field("duplicates", &totals.duplicates),
+        field("reordered", &totals.reordered),
         field("errors", &tally(&totals.errors)),
         field("retried", &tally(&totals.retried)),
     ];

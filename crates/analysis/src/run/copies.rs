@@ -194,7 +194,7 @@ impl Copies {
                 let [then, now] = [spec.topic_config(topic), sim.metadata().topic_config(topic)];
                 let is_as_planned = now.retention_time >= then.retention_time
                     && now.retention_bytes.unwrap_or(u64::MAX) >= then.retention_bytes.unwrap_or(u64::MAX);
-                let batches = sim.log(broker, partition).into_iter().flat_map(|log| log.batches_from(from));
+                let batches = sim.log(broker, partition).into_iter().flat_map(|log| log.scan_from(from));
                 for stored in
                     batches.take_while(|it| is_as_planned && it.base_offset < to).filter(|it| it.batch.commit.is_none())
                 {

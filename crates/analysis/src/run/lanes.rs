@@ -33,7 +33,7 @@ pub struct Lanes {
 pub(crate) struct History {
     pub partition: PartitionIx,
     pub lanes: Lanes,
-    /// When each acknowledgement came, and to whom.
+    /// When each acknowledgement in or next to a trouble came, and to whom.
     pub acks: Vec<(Time, ProducerIx)>,
     pub streaks: Vec<ErrorStreak>,
     /// Each stretch in which writes were in trouble and none was acknowledged.
@@ -61,13 +61,13 @@ impl Run {
 
     pub(crate) fn history(&self, partition: PartitionIx) -> History {
         let replicas = self.replicas_ever(partition);
-        let acks = writes::acks(self, partition);
-        let streaks = writes::error_streaks(self, partition, &acks);
+        let streaks = writes::error_streaks(self, partition);
         let lanes = Lanes {
             replicas: replicas.iter().map(|&broker| (broker, roles(self, partition, broker))).collect(),
             writes: writes::lane(self, partition, &streaks),
             lost: writes::lost(self, partition),
         };
+        let acks = writes::acks_round_troubles(self, partition, &lanes.writes);
         History { partition, outages: writes::outages(self, partition, &lanes.writes, &acks), lanes, streaks, acks }
     }
 }

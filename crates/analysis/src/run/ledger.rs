@@ -1,49 +1,18 @@
 //! The fate of every record, kept from outside the cluster as an auditor would keep it.
 
-use std::rc::Rc;
+use std::cell::OnceCell;
 
+use isrlab_engine::packed::Packed;
 use isrlab_engine::{
-    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, LogBatch, NEVER, Node, Offset, PartitionIx, ProducerIx,
-    RecordRef, Sim, Spec, Time, Traffic,
+    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, LogBatch, Node, Offset, PartitionIx, ProducerIx, RecordId,
+    RecordRef, Sim, Spec, Time, TopicIx, Traffic,
 };
 use isrlab_scenario::sorted_by_key;
 
+use super::latencies::Latencies;
+use super::record_set::RecordSet;
+use super::records::{Fate, Named, Record};
 use super::series::Series;
-
-/// What the application was told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    Pending,
-    Acked,
-    Failed,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Record {
-    pub sent: Time,
-    /// When the application was told its fate; `NEVER` while it is pending.
-    pub settled: Time,
-    /// When it last left the leader's log, or `sent` if it was never there.
-    left: Time,
-    pub partition: PartitionIx,
-    /// In the leader's log.
-    pub copies: u32,
-    pub fate: Fate,
-    pub deleted: bool,
-    met_error: bool,
-    was_read: bool,
-}
-
-impl Record {
-    fn is_missing(&self) -> bool {
-        self.copies == 0 && !self.deleted
-    }
-
-    /// Since when it has been both acknowledged and absent from the leader's log, if it is.
-    pub fn lost_at(&self) -> Option<Time> {
-        (self.fate == Fate::Acked && self.is_missing()).then(|| self.left.max(self.settled))
-    }
-}
 
 /// A batch met an error.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +32,8 @@ pub struct Totals {
     pub failed: u64,
     pub lost: u64,
     pub duplicates: u64,
+    /// Records whose first copy in the leader's log lies after one that the producer sent later.
+    pub reordered: u64,
     pub errors: Vec<(ErrorCode, u64)>,
     pub retried: Vec<(ErrorCode, u64)>,
 }
@@ -89,14 +60,39 @@ pub struct Counts {
 #[derive(Default)]
 struct PartitionLedger {
     /// The leader's log as last seen.
-    log: Vec<LogBatch>,
+    log: Packed<LogBatch>,
     deleted_to: Offset,
-    records: Vec<RecordRef>,
+    /// In the order sent.
+    records: Packed<Named>,
+    first_writer: Option<ProducerIx>,
+    /// Its place among its topic's partitions.
+    number: usize,
+    lost: u64,
+    /// The place in `records` of the oldest write of an application that waits for its own or a later one's
+    /// acknowledgement, and when it was sent.
+    waiting: Option<(usize, Time)>,
+    longest_stall: Time,
+    /// One past the place of the last write of an application.
+    applications_end: usize,
+    /// The mirrors and backups that have written to it.
+    relays: Vec<ProducerIx>,
     rejections: Vec<Rejection>,
     /// Each event that took records out of the leader's log.
     removals: Vec<(Time, EventId)>,
     /// Who acknowledged, each time that it was another broker than before.
     acknowledgers: Vec<(Time, BrokerIx)>,
+}
+
+impl PartitionLedger {
+    /// The record at `place` is acknowledged, which ends the wait of all before it.
+    fn end_stall(&mut self, at: Time, place: usize) {
+        if let Some((_, since)) = self.waiting.filter(|&(oldest, _)| oldest <= place) {
+            self.longest_stall = self.longest_stall.max(at - since);
+            let next =
+                (place + 1..self.applications_end).find(|&it| !self.relays.contains(&self.records.get(it).0.producer));
+            self.waiting = next.map(|next| (next, self.records.get(next).1.sent));
+        }
+    }
 }
 
 /// How a record comes to be missing from the leader's log.
@@ -114,46 +110,94 @@ pub(crate) enum Departure {
 struct Reader {
     read: u64,
     read_then_lost: u64,
-    /// By producer, a bit for each record.
-    seen: Vec<Vec<u64>>,
+    seen: RecordSet,
 }
 
-impl Reader {
-    fn has_read(&self, RecordRef { producer, id }: RecordRef) -> bool {
-        self.seen[producer.index()].get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
-    }
+#[derive(Default)]
+struct Writer {
+    /// By id, each record's partition and its place among that partition's records.
+    places: Packed<[i64; 2]>,
+    /// By partition number, one past the highest id in the leader's log.
+    next_in_order: Vec<RecordId>,
+    /// It is an application's, and no mirror's or backup's.
+    topic: Option<TopicIx>,
+    unpacked: OnceCell<Vec<Record>>,
 }
 
 #[derive(Default)]
 pub struct Ledger {
-    records: Vec<Vec<Record>>,
+    writers: Vec<Writer>,
     totals: Vec<Totals>,
     partitions: Vec<PartitionLedger>,
     readers: Vec<Reader>,
     /// By the time they were lost.
     lost: Vec<(Time, RecordRef)>,
+    /// By topic, and last those of mirrors and backups.
+    latencies: Vec<Latencies>,
+    not_missing: RecordSet,
+    met_error: RecordSet,
+    was_read: RecordSet,
     sent: Series,
     acked: Series,
     failed: Series,
     rejected: Series,
     duplicated: Series,
-    /// By producer: it is a mirror's or a backup's, whose copies the counts leave out.
-    relays: Vec<bool>,
 }
 
 impl Ledger {
     pub fn record(&self, RecordRef { producer, id }: RecordRef) -> Option<&Record> {
-        self.records.get(producer.index())?.get(id as usize)
+        let places = &self.writers.get(producer.index())?.places;
+        let [partition, place] = *((id as usize) < places.len()).then(|| places.get(id as usize))?;
+        Some(&self.partitions[partition as usize].records.get(place as usize).1)
     }
 
-    /// Those of one producer, by id.
+    /// Those of one producer, by id. This unpacks them all, as does [`Ledger::records_in`].
     pub fn records_by(&self, producer: ProducerIx) -> &[Record] {
-        &self.records[producer.index()]
+        let writer = &self.writers[producer.index()];
+        let each = (0..writer.places.len() as RecordId).filter_map(|id| self.record(RecordRef { producer, id }));
+        writer.unpacked.get_or_init(|| each.copied().collect())
     }
 
     /// Those of one partition, in the order sent.
     pub fn records_in(&self, partition: PartitionIx) -> impl Iterator<Item = (RecordRef, &Record)> {
-        self.partitions[partition.index()].records.iter().filter_map(|&name| Some((name, self.record(name)?)))
+        let records = &self.partitions[partition.index()].records;
+        (0..records.len()).map(|place| records.get(place)).map(|Named(name, record)| (*name, record))
+    }
+
+    /// Visits a partition's records in the order sent, but of a calm stretch only each producer's first and last,
+    /// unless it `matters` from when to when it lasts. `visit` also learns whether calm records were left out before.
+    pub(crate) fn skim(
+        &self,
+        partition: PartitionIx,
+        matters: &dyn Fn(Time, Time) -> bool,
+        visit: &mut dyn FnMut(RecordRef, &Record, bool),
+    ) {
+        let suffices = |ends: &[Named]| !matters(ends[0].1.sent, ends.iter().fold(0, |to, it| it.1.settled.max(to)));
+        for (records, is_outline) in self.partitions[partition.index()].records.outlines(suffices) {
+            for (index, Named(name, record)) in records.iter().enumerate() {
+                visit(*name, record, is_outline && index > 0);
+            }
+        }
+    }
+
+    pub(crate) fn first_writer(&self, partition: PartitionIx) -> Option<ProducerIx> {
+        self.partitions[partition.index()].first_writer
+    }
+
+    /// How many acknowledged records the leader's log lacks.
+    pub(crate) fn lost_in(&self, partition: PartitionIx) -> u64 {
+        self.partitions[partition.index()].lost
+    }
+
+    /// A write that still waits has waited until `now`.
+    pub(crate) fn longest_stall(&self, partition: PartitionIx, now: Time) -> Time {
+        let entry = &self.partitions[partition.index()];
+        entry.longest_stall.max(entry.waiting.map_or(0, |(_, since)| now - since))
+    }
+
+    /// A percentile of the time to an acknowledgement: for a topic's applications, or for all producers.
+    pub(crate) fn latency(&self, topic: Option<TopicIx>, percent: u64) -> Option<Time> {
+        Latencies::percentile(topic.map_or(&self.latencies, |it| &self.latencies[it.index()..][..1]), percent)
     }
 
     pub fn rejections(&self, partition: PartitionIx) -> &[Rejection] {
@@ -171,7 +215,7 @@ impl Ledger {
     }
 
     pub fn readers_of(&self, name: RecordRef) -> impl Iterator<Item = ConsumerIx> {
-        (0..self.readers.len()).filter(move |&index| self.readers[index].has_read(name)).map(ConsumerIx::new)
+        (0..self.readers.len()).filter(move |&index| self.readers[index].seen.contains(name)).map(ConsumerIx::new)
     }
 
     /// The acknowledged records that are missing at the end, by the time they went.
@@ -197,15 +241,20 @@ impl Ledger {
     }
 
     pub(crate) fn new(spec: &Spec) -> Self {
-        let reader = |_| Reader { seen: vec![Vec::new(); spec.producers.len()], ..Reader::default() };
+        let writer = |index: usize| {
+            let is_relay = spec.recovery.is_relay(Node::Producer(ProducerIx::new(index)));
+            Writer { topic: (!is_relay).then_some(spec.producers[index].topic), ..Writer::default() }
+        };
+        let partition = |index: usize| {
+            let number = index - spec.topic_of(PartitionIx::new(index)).partitions.start as usize;
+            PartitionLedger { number, ..PartitionLedger::default() }
+        };
         Self {
-            records: vec![Vec::new(); spec.producers.len()],
+            writers: (0..spec.producers.len()).map(writer).collect(),
             totals: vec![Totals::default(); spec.producers.len()],
-            partitions: spec.partitions.iter().map(|_| PartitionLedger::default()).collect(),
-            readers: spec.consumers.iter().map(reader).collect(),
-            relays: (0..spec.producers.len())
-                .map(|it| spec.recovery.is_relay(Node::Producer(ProducerIx::new(it))))
-                .collect(),
+            partitions: (0..spec.partitions.len()).map(partition).collect(),
+            readers: spec.consumers.iter().map(|_| Reader::default()).collect(),
+            latencies: vec![Latencies::default(); spec.topics.len() + 1],
             ..Self::default()
         }
     }
@@ -224,32 +273,31 @@ impl Ledger {
 
     pub(crate) fn close(&mut self) {
         let mut lost = Vec::new();
-        for (index, records) in self.records.iter().enumerate().filter(|(index, _)| self.totals[*index].lost > 0) {
-            for (id, record) in (0..).zip(records) {
-                lost.extend(record.lost_at().map(|at| (at, RecordRef { producer: ProducerIx::new(index), id })));
-            }
+        for partition in (0..self.partitions.len()).map(PartitionIx::new).filter(|&it| self.lost_in(it) > 0) {
+            self.skim(partition, &|_, _| false, &mut |name, record, _| {
+                lost.extend(record.lost_at().map(|at| (at, name)))
+            });
         }
-        self.lost = sorted_by_key(lost, |lost| lost.0);
-        self.partitions.iter_mut().for_each(|entry| entry.log = Vec::new());
+        let by_name = sorted_by_key(lost, |(_, name)| i64::from(name.producer.0) << 32 | i64::from(name.id));
+        self.lost = sorted_by_key(by_name, |lost| lost.0);
+        self.partitions.iter_mut().for_each(|entry| entry.log = Packed::default());
     }
 
     pub(crate) fn note_traffic(&mut self, at: Time, traffic: Traffic, sim: &Sim) {
         match traffic {
             Traffic::Sent { producer, record: id, partition } => {
-                self.records[producer.index()].push(Record {
-                    sent: at,
-                    settled: NEVER,
-                    left: at,
-                    partition,
-                    copies: 0,
-                    fate: Fate::Pending,
-                    deleted: false,
-                    met_error: false,
-                    was_read: false,
-                });
-                self.partitions[partition.index()].records.push(RecordRef { producer, id });
+                let (entry, writer) = (&mut self.partitions[partition.index()], &mut self.writers[producer.index()]);
+                writer.places.push([partition.0.into(), entry.records.len() as i64]);
+                if writer.topic.is_some() {
+                    entry.waiting.get_or_insert((entry.records.len(), at));
+                    entry.applications_end = entry.records.len() + 1;
+                } else if !entry.relays.contains(&producer) {
+                    entry.relays.push(producer);
+                }
+                entry.first_writer.get_or_insert(producer);
+                entry.records.push(Named(RecordRef { producer, id }, Record::new(at, partition)));
                 self.totals[producer.index()].sent += 1;
-                self.sent.add(at, u64::from(!self.relays[producer.index()]));
+                self.sent.add(at, u64::from(self.writers[producer.index()].topic.is_some()));
             }
             Traffic::Appended { broker, partition, batch, .. } if broker == sim.last_leader(partition) => {
                 let log = &mut self.partitions[partition.index()].log;
@@ -290,11 +338,11 @@ impl Ledger {
             Event::Truncated(truncation) => self.reconcile(at, Some(id), truncation.partition, sim),
             &Event::RecordsDeleted { broker, partition, log_start } if broker == sim.last_leader(partition) => {
                 let entry = &mut self.partitions[partition.index()];
-                let from = entry.log.partition_point(|batch| batch.end_offset() <= entry.deleted_to);
-                let gone = entry.log[from..].iter().take_while(|batch| batch.end_offset() <= log_start);
-                let gone: Vec<_> = gone.map(|batch| batch.batch.clone()).collect();
+                let (log, from) = (entry.log.clone(), entry.log.count_up_to(1, entry.deleted_to));
                 entry.deleted_to = log_start;
-                gone.iter().for_each(|batch| self.change(at, batch, |record| record.deleted = true));
+                for gone in log.copies_from(from).take_while(|batch| batch.end_offset() <= log_start) {
+                    self.change(at, &gone.batch, |record| record.deleted = true);
+                }
             }
             _ => {}
         }
@@ -305,17 +353,24 @@ impl Ledger {
         let Some(log) = sim.log(sim.last_leader(partition), partition) else { return };
         let is_in_log = |batch: &LogBatch| {
             let there = log.batches_from(batch.base_offset).next();
-            there.is_some_and(|there| there.base_offset == batch.base_offset && Rc::ptr_eq(&there.batch, &batch.batch))
+            there.is_some_and(|there| there.base_offset == batch.base_offset && there.batch == batch.batch)
         };
+        let mut known = std::mem::take(&mut self.partitions[partition.index()].log);
+        let mut kept = known.len();
+        for removed in known.copies_from(0).rev().take_while(|batch| !is_in_log(batch)) {
+            self.change(at, &removed.batch, |record| record.copies -= 1);
+            kept -= 1;
+        }
+        let removal = event.filter(|_| kept < known.len());
+        known.truncate(kept);
+        let end = known.last().map_or(0, LogBatch::end_offset);
+        for added in log.scan_from(end) {
+            self.change(at, &added.batch, |record| record.copies += 1);
+            known.push(added);
+        }
         let entry = &mut self.partitions[partition.index()];
-        let removed = entry.log.split_off(entry.log.iter().rposition(is_in_log).map_or(0, |last| last + 1));
-        let end = entry.log.last().map_or(0, LogBatch::end_offset);
-        let added: Vec<_> = log.batches_from(end).cloned().collect();
-        entry.deleted_to = entry.deleted_to.min(end);
-        entry.log.extend_from_slice(&added);
-        entry.removals.extend(event.filter(|_| !removed.is_empty()).map(|event| (at, event)));
-        added.iter().for_each(|batch| self.change(at, &batch.batch, |record| record.copies += 1));
-        removed.iter().for_each(|batch| self.change(at, &batch.batch, |record| record.copies -= 1));
+        (entry.log, entry.deleted_to) = (known, entry.deleted_to.min(end));
+        entry.removals.extend(removal.map(|event| (at, event)));
     }
 
     /// Edits the records of a batch, and keeps every total that depends on them true.
@@ -324,24 +379,53 @@ impl Ledger {
             return;
         }
         let (producer, totals) = (batch.producer, &mut self.totals[batch.producer.index()]);
+        let writer = &mut self.writers[producer.index()];
         for &id in &batch.records {
-            let record = &mut self.records[producer.index()][id as usize];
+            let (name, [partition, place]) = (RecordRef { producer, id }, *writer.places.get(id as usize));
+            let entry = &mut self.partitions[partition as usize];
+            let record = &mut entry.records.get_mut(place as usize).1;
             let old = *record;
             edit(record);
-            totals.lost = totals.lost + u64::from(record.lost_at().is_some()) - u64::from(old.lost_at().is_some());
+            for lost in [&mut totals.lost, &mut entry.lost] {
+                *lost = *lost + u64::from(record.lost_at().is_some()) - u64::from(old.lost_at().is_some());
+            }
+            if (record.copies == 0) != (old.copies == 0) {
+                writer.next_in_order.resize(writer.next_in_order.len().max(entry.number + 1), 0);
+                let next = &mut writer.next_in_order[entry.number];
+                if old.copies == 0 {
+                    record.follows = std::mem::replace(next, RecordId::max(*next, id + 1));
+                    totals.reordered += u64::from(record.follows > id);
+                } else {
+                    // A log loses records only at its end, so what followed this one goes too.
+                    *next = record.follows.min(*next);
+                    totals.reordered -= u64::from(record.follows > id);
+                }
+            }
             let (extra, old_extra) = (record.copies.saturating_sub(1), old.copies.saturating_sub(1));
             if extra != old_extra {
                 totals.duplicates = totals.duplicates + u64::from(extra) - u64::from(old_extra);
-                if !self.relays[producer.index()] {
+                if writer.topic.is_some() {
                     self.duplicated.set(at, self.duplicated.last() + u64::from(extra) - u64::from(old_extra));
                 }
             }
             if record.is_missing() != old.is_missing() {
                 record.left = at;
-                let readers = self.readers.iter_mut().filter(|_| old.was_read);
-                for reader in readers.filter(|reader| reader.has_read(RecordRef { producer, id })) {
+                if record.is_missing() {
+                    self.not_missing.remove(name);
+                } else {
+                    self.not_missing.insert(name);
+                }
+                let readers = if self.was_read.contains(name) { &mut self.readers[..] } else { &mut [] };
+                for reader in readers.iter_mut().filter(|reader| reader.seen.contains(name)) {
                     reader.read_then_lost += u64::from(record.is_missing());
                     reader.read_then_lost -= u64::from(old.is_missing());
+                }
+            }
+            if record.fate == Fate::Acked && old.fate != Fate::Acked {
+                let table = writer.topic.map_or(self.latencies.len() - 1, |topic| topic.index());
+                self.latencies[table].add(at - record.sent, 1);
+                if writer.topic.is_some() {
+                    entry.end_stall(at, place as usize);
                 }
             }
         }
@@ -356,7 +440,7 @@ impl Ledger {
             (&mut totals.failed, &mut self.failed)
         };
         *total += count;
-        series.add(at, if self.relays[batch.producer.index()] { 0 } else { count });
+        series.add(at, if self.writers[batch.producer.index()].topic.is_some() { count } else { 0 });
     }
 
     fn reject(&mut self, at: Time, partition: PartitionIx, error: ErrorCode, batch: &Batch, hidden: bool) {
@@ -368,24 +452,20 @@ impl Ledger {
             Some((_, total)) => *total += count,
             None => tally.push((error, count)),
         }
-        for &id in &batch.records {
-            if !std::mem::replace(&mut self.records[producer.index()][id as usize].met_error, true) {
-                self.rejected.add(at, u64::from(!self.relays[producer.index()]));
+        for name in batch.record_refs() {
+            if self.met_error.insert(name) {
+                self.rejected.add(at, u64::from(self.writers[producer.index()].topic.is_some()));
             }
         }
     }
 
     fn read(&mut self, consumer: ConsumerIx, from: Offset, batch: &LogBatch) {
-        let (reader, producer) = (&mut self.readers[consumer.index()], batch.batch.producer);
-        for &id in batch.batch.records.iter().skip((from - batch.base_offset).max(0) as usize) {
+        let reader = &mut self.readers[consumer.index()];
+        for name in batch.batch.record_refs().skip((from - batch.base_offset).max(0) as usize) {
             reader.read += 1;
-            if !reader.has_read(RecordRef { producer, id }) {
-                let seen = &mut reader.seen[producer.index()];
-                seen.resize(seen.len().max(id as usize / 64 + 1), 0);
-                seen[id as usize / 64] |= 1 << (id % 64);
-                let record = &mut self.records[producer.index()][id as usize];
-                record.was_read = true;
-                reader.read_then_lost += u64::from(record.is_missing());
+            if reader.seen.insert(name) {
+                self.was_read.insert(name);
+                reader.read_then_lost += u64::from(!self.not_missing.contains(name));
             }
         }
     }

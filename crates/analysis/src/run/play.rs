@@ -9,6 +9,7 @@ use isrlab_scenario::{Note, Scenario};
 use super::checkpoints::{self, Checkpoints};
 use super::copies::Copies;
 use super::ledger::{Counts, Ledger};
+use super::outcomes::Leaders;
 use super::probe::{self, Outcome};
 use super::stalls::{Stall, Stalls};
 
@@ -26,9 +27,10 @@ pub struct Run {
     /// Each scrape of the metrics that differed from the one before.
     pub scrapes: Vec<(Time, Metrics)>,
     /// One for each of the scenario's expectations.
-    pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) judged: Vec<Outcome>,
     pub(crate) checkpoints: Checkpoints,
     pub(super) copies: Copies,
+    pub(super) leaders: Leaders,
     sim: Sim,
     /// Empty in a run that did not keep its causes, until somebody asks for them.
     causes: OnceCell<Causes>,
@@ -54,9 +56,7 @@ impl Run {
 
     /// Like [`Run::once`], for a run whose story will be asked for.
     pub fn with_story(scenario: Rc<Scenario>) -> Self {
-        let mut runner = Runner::new(scenario);
-        runner.run.checkpoints.take_no_more();
-        runner.finish()
+        Runner::with_story(scenario).finish()
     }
 
     /// Why each of `events` happened; an event's index there is its id.
@@ -104,7 +104,7 @@ impl Run {
 
     /// The scenario's captions and questions, without those that this run makes false.
     pub fn notes(&self) -> impl Iterator<Item = &Note> {
-        let expectations = self.scenario.expectations.iter().zip(&self.outcomes);
+        let expectations = self.scenario.expectations.iter().zip(&self.judged);
         let failed: Vec<_> = expectations.filter(|(_, outcome)| !outcome.ok).map(|(failed, _)| failed).collect();
         self.scenario.notes.iter().filter(move |note| !failed.iter().any(|failed| note.is_backed_by(failed)))
     }
@@ -132,7 +132,8 @@ impl Runner {
             copies: Copies::new(&spec),
             stalls: Vec::new(),
             scrapes: Vec::new(),
-            outcomes: Vec::new(),
+            judged: Vec::new(),
+            leaders: Leaders::new(&spec),
             checkpoints: Checkpoints::new(&sim),
             sim,
             causes: OnceCell::new(),
@@ -147,10 +148,16 @@ impl Runner {
         }
     }
 
-    /// See [`Run::once`].
-    pub fn once(scenario: Rc<Scenario>) -> Self {
+    /// See [`Run::with_story`].
+    pub fn with_story(scenario: Rc<Scenario>) -> Self {
         let mut runner = Self::new(scenario);
         runner.run.checkpoints.take_no_more();
+        runner
+    }
+
+    /// See [`Run::once`].
+    pub fn once(scenario: Rc<Scenario>) -> Self {
+        let mut runner = Self::with_story(scenario);
         runner.trace.causes = None;
         runner
     }
@@ -158,6 +165,11 @@ impl Runner {
     /// The simulated time reached.
     pub fn progress(&self) -> Time {
         self.run.sim.now()
+    }
+
+    /// The simulated time at which the run ends.
+    pub fn end(&self) -> Time {
+        self.run.end()
     }
 
     /// Handles up to `max_work` inputs. Returns whether the run is over.
@@ -188,11 +200,11 @@ impl Runner {
     }
 
     fn next_expectation(&self) -> Time {
-        self.run.scenario.expectations.get(self.run.outcomes.len()).map_or(NEVER, |expectation| expectation.at)
+        self.run.scenario.expectations.get(self.run.judged.len()).map_or(NEVER, |expectation| expectation.at)
     }
 
     fn take_trace(&mut self) {
-        let Run { sim, ledger, events, copies, .. } = &mut self.run;
+        let Run { sim, ledger, events, copies, leaders, .. } = &mut self.run;
         if let Some(traffic) = self.trace.traffic.as_mut().filter(|traffic| !traffic.is_empty()) {
             for (at, step) in traffic.drain(..) {
                 self.stalls.note_traffic(at, &step, sim);
@@ -206,6 +218,7 @@ impl Runner {
             for (index, (at, event)) in (events.len()..).zip(&self.trace.events) {
                 self.stalls.note_event(*at, event, sim);
                 copies.note_event(*at, event, sim);
+                leaders.note_event(*at, event);
                 ledger.note_event(*at, EventId::new(index), event, sim);
             }
             events.append(&mut self.trace.events);
@@ -224,8 +237,8 @@ impl Runner {
             }
         }
         while self.next_expectation() <= now {
-            let Run { scenario, sim, ledger, outcomes, .. } = &mut self.run;
-            outcomes.push(probe::judge(&scenario.expectations[outcomes.len()], sim, ledger));
+            let outcome = probe::judge(&self.run.scenario.expectations[self.run.judged.len()], &self.run);
+            self.run.judged.push(outcome);
         }
     }
 }

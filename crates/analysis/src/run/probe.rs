@@ -3,7 +3,7 @@
 use isrlab_engine::{BrokerIx, ErrorCode, Log, Node, PartitionIx, Sim};
 use isrlab_scenario::{Expectation, Op, Probe, Value, names};
 
-use super::ledger::Ledger;
+use super::play::Run;
 
 /// How an `expect` line fared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,14 +14,16 @@ pub struct Outcome {
     pub actual: String,
 }
 
-pub(crate) fn judge(expectation: &Expectation, sim: &Sim, ledger: &Ledger) -> Outcome {
+/// `run` is under way, and has come to the expectation's time.
+pub(crate) fn judge(expectation: &Expectation, run: &Run) -> Outcome {
     let (mut ok, mut actual) = (true, Vec::new());
     for check in &expectation.checks {
-        let found = read(check.probe, sim, ledger);
+        let found = read(check.probe, run);
         ok &= holds(&found, check.op, &check.value);
         let text = match &found {
             Value::Number(number) => number.to_string(),
-            Value::Brokers(brokers) => names::brokers(sim.spec(), brokers),
+            Value::Brokers(brokers) => names::brokers(run.spec(), brokers),
+            Value::Partition(partition) => names::partition(run.spec(), *partition),
             Value::None => "none".into(),
         };
         actual.push(format!("{}={text}", check.name));
@@ -51,7 +53,8 @@ pub(crate) fn leader_log(sim: &Sim, partition: PartitionIx) -> Option<&Log> {
     Some(sim.replica(leader, partition).filter(|_| sim.status(Node::Broker(leader)).is_alive())?.log)
 }
 
-fn read(probe: Probe, sim: &Sim, ledger: &Ledger) -> Value {
+fn read(probe: Probe, run: &Run) -> Value {
+    let (sim, ledger) = (run.last(), &run.ledger);
     let state = |partition| sim.metadata().partition(partition);
     let offset = |partition, broker: Option<BrokerIx>, which: fn(&Log) -> i64| {
         let log = match broker {
@@ -61,6 +64,7 @@ fn read(probe: Probe, sim: &Sim, ledger: &Ledger) -> Value {
         log.map_or(Value::None, |log| Value::Number(which(log)))
     };
     let tally = |tally: &[(ErrorCode, u64)], error| tally.iter().find(|it| it.0 == error).map_or(0, |it| it.1);
+    let outcome = |topic| run.leaders.outcome(topic, run.spec(), ledger, sim.now());
     let count = match probe {
         Probe::Leader(partition) => return Value::Brokers(state(partition).leader.into_iter().collect()),
         Probe::Isr(partition) => return Value::Brokers(state(partition).isr.clone()),
@@ -68,6 +72,13 @@ fn read(probe: Probe, sim: &Sim, ledger: &Ledger) -> Value {
         Probe::Hw(partition, broker) => return offset(partition, broker, Log::high_watermark),
         Probe::Leo(partition, broker) => return offset(partition, broker, Log::end_offset),
         Probe::Start(partition, broker) => return offset(partition, broker, Log::start_offset),
+        Probe::Replicas(partition) => return Value::Brokers(sim.metadata().replicas(partition).into()),
+        Probe::Recovery(topic, figure) => return run.recovery(topic).figure(figure).map_or(Value::None, Value::Number),
+        Probe::Outcome(topic, figure) => return outcome(topic).figure(figure).map_or(Value::None, Value::Number),
+        Probe::WorstPartition(topic) => return outcome(topic).worst_partition.map_or(Value::None, Value::Partition),
+        Probe::Reordered(producer) => ledger.totals(producer).reordered,
+        Probe::ReadAgain(consumer) => run.read_again_and_skipped(consumer).0,
+        Probe::Skipped(consumer) => run.read_again_and_skipped(consumer).1,
         Probe::Epoch(partition) => state(partition).leader_epoch as u64,
         Probe::Sent(producer) => ledger.totals(producer).sent,
         Probe::Acked(producer) => ledger.totals(producer).acked,

@@ -14,12 +14,21 @@ impl RecordSet {
 
     /// Returns whether it is new.
     pub fn insert(&mut self, RecordRef { producer, id }: RecordRef) -> bool {
-        self.0.resize(self.0.len().max(producer.index() + 1), Vec::new());
-        let (words, index, bit) = (&mut self.0[producer.index()], id as usize / 64, 1 << (id % 64));
-        words.resize(words.len().max(index + 1), 0);
+        let (index, bit) = (id as usize / 64, 1 << (id % 64));
+        if self.0.get(producer.index()).is_none_or(|words| words.len() <= index) {
+            self.0.resize(self.0.len().max(producer.index() + 1), Vec::new());
+            self.0[producer.index()].resize(index + 1, 0);
+        }
+        let words = &mut self.0[producer.index()];
         let is_new = words[index] & bit == 0;
         words[index] |= bit;
         is_new
+    }
+
+    pub fn remove(&mut self, record: RecordRef) {
+        if self.contains(record) {
+            self.0[record.producer.index()][record.id as usize / 64] ^= 1 << (record.id % 64);
+        }
     }
 
     /// Those of one producer, by id.

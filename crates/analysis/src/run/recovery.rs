@@ -1,7 +1,8 @@
 //! What a run has cost a topic's applications: the recovery point, the recovery time, and the reads that went wrong.
 
 use isrlab_engine::{
-    ConsumerIx, Log, MILLISECOND, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Sim, Time, TopicIx,
+    ConsumerIx, Log, LogBatch, MILLISECOND, Node, Offset, PartitionIx, ProducerIx, RecordId, RecordRef, Sim, Time,
+    TopicIx,
 };
 use isrlab_scenario::RecoveryFigure;
 
@@ -110,8 +111,12 @@ impl Copies {
     fn held(&self, log: &Log, from: Offset, to: Offset) -> impl Iterator<Item = RecordRef> {
         let from = from.max(log.start_offset());
         let batches =
-            log.batches_from(from).take_while(move |it| it.base_offset < to).filter(|it| it.batch.commit.is_none());
-        let records = batches.flat_map(|it| (it.base_offset..).zip(it.batch.record_refs()));
+            log.scan_from(from).take_while(move |it| it.base_offset < to).filter(|it| it.batch.commit.is_none());
+        let records = batches.flat_map(|LogBatch { base_offset, batch, .. }| {
+            let count = batch.records.len();
+            let name = move |index| RecordRef { producer: batch.producer, id: batch.records[index] };
+            (base_offset..).zip((0..count).map(name))
+        });
         records.filter(move |it| (from..to).contains(&it.0)).map(|it| self.original(it.1))
     }
 

@@ -1,9 +1,7 @@
 //! A run in a few figures, by which two runs can be compared.
 
-use isrlab_engine::{Event, PartitionChange, PartitionIx, ProducerIx, Time};
-use isrlab_scenario::sorted_by_key;
+use isrlab_engine::{Event, PartitionChange, PartitionIx, Time};
 
-use super::ledger::Fate;
 use super::play::Run;
 use super::writes::{WriteState, longest_usual_gap};
 
@@ -26,14 +24,6 @@ pub struct Score {
 
 impl Run {
     pub fn score(&self, partition: PartitionIx) -> Score {
-        let records = (0..self.spec().producers.len()).flat_map(|index| self.ledger.records_by(ProducerIx::new(index)));
-        let latencies = records.filter(|record| record.fate == Fate::Acked).map(|record| record.settled - record.sent);
-        let latencies = sorted_by_key(latencies.collect(), |latency| *latency);
-        // The nearest rank.
-        let percentile = |percent: u64| {
-            let rank = (latencies.len() as u64 * percent).div_ceil(100);
-            latencies.get((rank as usize).checked_sub(1)?).copied()
-        };
         let counts = self.counts_at(self.end());
         Score {
             without_writes: self.time_without_writes(partition),
@@ -41,8 +31,8 @@ impl Run {
             lost: counts.lost,
             duplicates: counts.duplicated,
             rejected: counts.rejected,
-            median_latency: percentile(50),
-            p99_latency: percentile(99),
+            median_latency: self.ledger.latency(None, 50),
+            p99_latency: self.ledger.latency(None, 99),
             isr_shrinks: self.count_changes(|change| change.new.isr.len() < change.old.isr.len()),
             elections: self
                 .count_changes(|change| change.new.leader.is_some() && change.new.leader != change.old.leader),
@@ -51,8 +41,8 @@ impl Run {
 
     /// An outage lasts until the next acknowledgement, so the time in which nobody tried to write is taken off it.
     fn time_without_writes(&self, partition: PartitionIx) -> Time {
-        let Some((first, _)) = self.ledger.records_in(partition).next() else { return 0 };
-        let (history, usual_gap) = (self.history(partition), longest_usual_gap(self.spec(), first.producer));
+        let Some(first) = self.ledger.first_writer(partition) else { return 0 };
+        let (history, usual_gap) = (self.history(partition), longest_usual_gap(self.spec(), first));
         let pauses =
             history.lanes.writes.iter().filter(|it| it.value == WriteState::Idle && it.to - it.from > usual_gap);
         let pauses: Vec<_> = pauses.collect();

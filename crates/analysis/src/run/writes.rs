@@ -4,8 +4,9 @@ use isrlab_engine::rules::PartitionState;
 use isrlab_engine::{ErrorCode, Event, PartitionIx, ProducerIx, SECOND, Spec, Time};
 use isrlab_scenario::sorted_by_key;
 
-use super::ledger::{Fate, Rejection};
+use super::ledger::Rejection;
 use super::play::Run;
+use super::records::Fate;
 use super::span::{Span, continue_with};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +39,36 @@ pub(crate) fn longest_usual_gap(spec: &Spec, producer: ProducerIx) -> Time {
     (interval.min(40 * SECOND as u64) as Time * 3 / 2).max(2 * SECOND + 2 * spec.latency)
 }
 
-/// When each acknowledgement came, and to whom.
-pub(crate) fn acks(run: &Run, partition: PartitionIx) -> Vec<(Time, ProducerIx)> {
-    let acked = run.ledger.records_in(partition).filter(|(_, record)| record.fate == Fate::Acked);
-    sorted_by_key(acked.map(|(name, record)| (record.settled, name.producer)).collect(), |ack| ack.0)
+/// When each acknowledgement came, and to whom. In a calm stretch most are left out, unless it `matters`.
+fn acks(run: &Run, partition: PartitionIx, matters: &dyn Fn(Time, Time) -> bool) -> Vec<(Time, ProducerIx)> {
+    let mut acks = Vec::new();
+    run.ledger.skim(partition, matters, &mut |name, record, _| {
+        acks.extend((record.fate == Fate::Acked).then_some((record.settled, name.producer)))
+    });
+    sorted_by_key(acks, |ack| ack.0)
 }
 
-pub(crate) fn error_streaks(run: &Run, partition: PartitionIx, acks: &[(Time, ProducerIx)]) -> Vec<ErrorStreak> {
+fn is_trouble(span: &Span<WriteState>) -> bool {
+    !matches!(span.value, WriteState::Idle | WriteState::Acked)
+}
+
+/// The acknowledgements during each trouble, and the nearest before and after it, among some others.
+pub(crate) fn acks_round_troubles(
+    run: &Run,
+    partition: PartitionIx,
+    lane: &[Span<WriteState>],
+) -> Vec<(Time, ProducerIx)> {
+    let is_troubled = |from, to| {
+        lane[lane.partition_point(|span| span.to < from)..].iter().take_while(|span| span.from <= to).any(is_trouble)
+    };
+    if lane.iter().any(is_trouble) { acks(run, partition, &is_troubled) } else { Vec::new() }
+}
+
+pub(crate) fn error_streaks(run: &Run, partition: PartitionIx) -> Vec<ErrorStreak> {
     let rejections = run.ledger.rejections(partition);
+    let has_error =
+        |from, to| rejections.get(rejections.partition_point(|it| it.at < from)).is_some_and(|it| it.at <= to);
+    let acks = if rejections.is_empty() { Vec::new() } else { acks(run, partition, &has_error) };
     let (mut streaks, mut acks) = (Vec::<ErrorStreak>::new(), acks.iter().copied().peekable());
     let mut open: Vec<Option<usize>> = vec![None; run.spec().producers.len()];
     // A streak lasts until the producer's next outcome, if that comes in its usual rhythm.
@@ -79,14 +102,14 @@ pub(crate) fn lane(run: &Run, partition: PartitionIx, streaks: &[ErrorStreak]) -
     let [mut flowing, mut waiting, mut draining] = [const { Vec::new() }; 3];
     // By producer, when it sent its latest record, if that went well.
     let mut steady: Vec<_> = spec.producers.iter().map(|producer| (producer.rate.0 > 0).then_some(0)).collect();
-    for (name, record) in run.ledger.records_in(partition) {
+    run.ledger.skim(partition, &|_, _| false, &mut |name, record, continues_calm| {
         let producer = name.producer;
         let due = record.sent + spec.healthy_write_time() + spec.producers[producer.index()].config.linger;
         let goes_well = record.fate != Fate::Failed && record.settled.min(end) <= due;
         let previous = std::mem::replace(&mut steady[producer.index()], goes_well.then_some(record.sent));
         let from = previous.filter(|at| record.sent - at <= longest_usual_gap(spec, producer)).unwrap_or(record.sent);
         if goes_well {
-            cover(&mut flowing, from, record.settled.max(record.sent + SECOND));
+            cover(&mut flowing, if continues_calm { 0 } else { from }, record.settled.max(record.sent + SECOND));
         } else {
             cover(&mut flowing, from, record.sent);
             cover(&mut waiting, record.sent, record.settled);
@@ -94,7 +117,7 @@ pub(crate) fn lane(run: &Run, partition: PartitionIx, streaks: &[ErrorStreak]) -
                 cover(&mut draining, record.settled, record.settled + SECOND + 2 * spec.latency);
             }
         }
-    }
+    });
     let mut layers = vec![(WriteState::Acked, flowing), (WriteState::Waiting, waiting)];
     // A backlog that is being acknowledged is no longer stuck.
     layers.push((WriteState::Acked, draining));
@@ -141,13 +164,14 @@ fn leaderless(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {
 /// When the records that end up lost were sent and acknowledged.
 pub(crate) fn lost(run: &Run, partition: PartitionIx) -> Vec<Span<()>> {
     let mut spans: Vec<Span<()>> = Vec::new();
-    for (name, record) in run.ledger.records_in(partition).filter(|(_, record)| record.lost_at().is_some()) {
-        match spans.last_mut() {
+    if run.ledger.lost_in(partition) > 0 {
+        run.ledger.skim(partition, &|_, _| false, &mut |name, record, _| match spans.last_mut() {
+            _ if record.lost_at().is_none() => {}
             Some(last) if record.sent - last.to <= longest_usual_gap(run.spec(), name.producer) => {
                 last.to = last.to.max(record.settled)
             }
             _ => spans.push(Span { from: record.sent, to: record.settled, value: () }),
-        }
+        });
     }
     spans
 }
@@ -160,13 +184,12 @@ pub(crate) fn outages(
     lane: &[Span<WriteState>],
     acks: &[(Time, ProducerIx)],
 ) -> Vec<(Time, Time)> {
-    let mut troubles =
-        lane.iter().filter(|span| !matches!(span.value, WriteState::Idle | WriteState::Acked)).peekable();
+    let mut troubles = lane.iter().filter(|span| is_trouble(span)).peekable();
     let (mut outages, mut since) = (Vec::new(), 0);
-    let Some((first, _)) = run.ledger.records_in(partition).next().filter(|_| troubles.peek().is_some()) else {
+    let Some(first) = run.ledger.first_writer(partition).filter(|_| troubles.peek().is_some()) else {
         return outages;
     };
-    for (at, producer) in acks.iter().copied().chain([(run.end(), first.producer)]) {
+    for (at, producer) in acks.iter().copied().chain([(run.end(), first)]) {
         while troubles.next_if(|span| span.to <= since).is_some() {}
         if let Some(trouble) = troubles.peek().filter(|span| span.from < at) {
             // An idle producer has no outage until it writes again.

@@ -92,7 +92,7 @@ fn losses(run: &Run, partition: PartitionIx) -> Vec<(Time, Loss)> {
     let mut losses: Vec<(Time, Loss)> = Vec::new();
     // By producer, its latest loss.
     let mut latest: Vec<Option<usize>> = vec![None; run.spec().producers.len()];
-    for &(at, name) in run.ledger.lost() {
+    for &(at, name) in run.ledger.lost().iter().take_while(|_| run.ledger.lost_in(partition) > 0) {
         let Some(record) = run.ledger.record(name).filter(|record| record.partition == partition) else { continue };
         let (departure, gap) = (run.ledger.departure(record), longest_usual_gap(run.spec(), name.producer));
         match latest[name.producer.index()].map(|index| &mut losses[index].1) {

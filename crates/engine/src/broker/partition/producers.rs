@@ -20,12 +20,12 @@ pub(crate) struct ProducerState {
 impl ProducerState {
     pub fn from_log(producer_id: u32, log: &Log) -> Self {
         let own = log
-            .batches_from(0)
+            .scan_from(0)
             .rev()
             .filter(|stored| stored.batch.sequence.is_some_and(|sequence| sequence.producer_id == producer_id));
-        let newest: Vec<&LogBatch> = own.take(REMEMBERED_BATCHES).collect();
+        let newest: Vec<LogBatch> = own.take(REMEMBERED_BATCHES).collect();
         let mut state = Self { producer_id, epoch: -1, recent: SmallVec::new() };
-        newest.into_iter().rev().for_each(|stored| state.remember(stored));
+        newest.iter().rev().for_each(|stored| state.remember(stored));
         state
     }
 
