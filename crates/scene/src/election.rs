@@ -17,8 +17,13 @@ fn recent<'a>(moment: &Moment<'a>) -> Option<&'a PartitionChange> {
     latest.filter(|it| it.elected.is_some() || it.new.leader != it.old.leader)
 }
 
+/// Whether it comes before the new leader in the assignment. After a move that is not the order of the rows.
+fn is_passed(change: &PartitionChange, replica: &Replica) -> bool {
+    change.replicas.iter().take_while(|&&it| Some(it) != change.new.leader).any(|&it| it == replica.broker)
+}
+
 pub(crate) fn why_passed_over(moment: &Moment, replica: &Replica) -> Option<&'static str> {
-    let change = recent(moment).filter(|_| moment.leader().is_none_or(|leader| replica.row < leader.row))?;
+    let change = recent(moment).filter(|change| is_passed(change, replica))?;
     match change.candidate(replica.broker) {
         Candidate::Leaving if matches!(change.trigger, Trigger::ControlledShutdown(_)) => Some("shutting down"),
         Candidate::Leaving => Some("fenced"),
@@ -31,7 +36,7 @@ pub(crate) fn why_passed_over(moment: &Moment, replica: &Replica) -> Option<&'st
 pub(crate) fn draw(moment: &Moment, canvas: &mut Canvas) {
     let Some(change) = recent(moment) else { return };
     let mut above = moment.layout.card().y - 8;
-    for replica in &moment.replicas {
+    for replica in moment.replicas.iter().filter(|it| is_passed(change, it) || change.new.leader == Some(it.broker)) {
         let (card, subject) = (replica.card, Subject::Broker(replica.broker));
         let (at, is_taken) = (point(card.x - 4, card.middle()), change.new.leader == Some(replica.broker));
         let (rise, bulge) = (above - at.y, -(at.x - 2).min(34));

@@ -1,9 +1,11 @@
 //! The timed lines as flags above the timeline. Crowded flags lean apart, so the timeline's height never changes.
 
-use isrlab_analysis::{Run, words};
-use isrlab_engine::{Action, ProcessVerb, Step, Time};
-use isrlab_scenario::names;
+use std::fmt::Write;
 
+use isrlab_analysis::Run;
+use isrlab_engine::{Action, Event, Time};
+
+use crate::script::{Entry, entries};
 use crate::shape::{Group, Key, Shape, Subject, point};
 use crate::text::{fit, pill_width};
 use crate::timeline::TimeAxis;
@@ -12,9 +14,10 @@ const ROW: i32 = 25;
 const GAP: i32 = 3;
 /// A flag that others would push further than this from its time is drawn as a bare pin.
 const MOST_PUSH: i32 = 150;
+const MOST_ROWS: i32 = 4;
 
 struct Flag<'a> {
-    step: &'a Step,
+    entry: Entry<'a>,
     label: String,
     x: i32,
     width: i32,
@@ -22,31 +25,58 @@ struct Flag<'a> {
     place: Option<(i32, i32)>,
 }
 
-fn rows(narrow: bool) -> i32 {
-    if narrow { 2 } else { 1 }
+pub(crate) fn height(rows: i32) -> i32 {
+    rows * ROW + 5
 }
 
-pub(crate) fn height(narrow: bool) -> i32 {
-    rows(narrow) * ROW + 5
+/// The fewest rows in which every flag has its words, as far as [`MOST_ROWS`] allow.
+pub(crate) fn rows_for_all(run: &Run, axis: TimeAxis) -> i32 {
+    let is_enough = |&rows: &i32| place(run, axis, rows, axis.end).iter().all(|flag| flag.place.is_some());
+    (1..MOST_ROWS).find(is_enough).unwrap_or(MOST_ROWS)
 }
 
 /// The flags of the lines up to `shown`.
-pub(crate) fn draw(run: &Run, axis: TimeAxis, narrow: bool, shown: Time) -> Vec<Group> {
+pub(crate) fn draw(run: &Run, axis: TimeAxis, rows: i32, shown: Time) -> Vec<Group> {
+    let flags = place(run, axis, rows, shown);
+    let mut groups: Vec<Group> = flags.iter().filter_map(|flag| stretches(run, &flag.entry, axis, shown)).collect();
+    // The stems of an upper row pass behind the lower.
+    for row in (0..rows).rev() {
+        let in_row = flags.iter().filter(|flag| flag.place.map_or(0, |place| place.0) == row);
+        groups.extend(in_row.map(|flag| group(run, flag, axis.top)));
+    }
+    groups
+}
+
+/// Marks along the top of the lanes for a line that lasts or repeats.
+fn stretches(run: &Run, entry: &Entry, axis: TimeAxis, shown: Time) -> Option<Group> {
+    let (line, at) = (entry.first.line, entry.first.at);
+    let is_end = |it: &&(Time, Event)| matches!(it.1, Event::ProcedureFinished { line: of } if of == line);
+    let turns = match (&entry.first.action, &entry.turns[..]) {
+        (Action::RollingRestart(_), [_]) => &[(at, Some(run.events.iter().find(is_end).map_or(shown, |it| it.0)))],
+        (_, [(_, None)]) => return None,
+        (_, turns) => turns,
+    };
+    let (mut path, mut free) = (String::new(), 0);
+    for &(from, to) in turns.iter().take_while(|turn| turn.0 <= shown) {
+        let x = axis.x_of(from);
+        let length = (axis.x_of(to.unwrap_or(from).min(shown)) - x).max(2);
+        if x + length > free {
+            let _ = write!(path, "M{x} 0h{length}v3h-{length}z");
+            free = x + length;
+        }
+    }
+    let (tone, shapes) = (entry.tone(run.spec()), vec![Shape::path("solid", path)]);
+    Some(Group::new(Key("stretch", line, 0), Subject::Nothing, tone, point(0, axis.top - 4), shapes))
+}
+
+fn place(run: &Run, axis: TimeAxis, rows: i32, shown: Time) -> Vec<Flag<'_>> {
     let spec = run.spec();
     let right = axis.left + axis.width + 5;
     let mut flags: Vec<Flag> = Vec::new();
     // For each row, where its flags end and the room that they take.
-    let mut filled = vec![(0, 0); rows(narrow) as usize];
-    for step in spec.steps.iter().filter(|step| step.at <= shown) {
-        // On every other flag a bare number is a broker.
-        let label = match step.action {
-            Action::Send(_, count) if spec.producers.len() == 1 => format!("send {}", words::count(count, "record")),
-            Action::Send(producer, count) => {
-                format!("{} from {}", words::count(count, "record"), spec.producers[producer.index()].name)
-            }
-            _ => names::action(spec, &step.action),
-        };
-        let (x, label) = (axis.x_of(step.at), fit(&label, 130));
+    let mut filled = vec![(0, 0); rows as usize];
+    for entry in entries(spec).into_iter().filter(|entry| entry.first.at <= shown) {
+        let (x, label) = (axis.x_of(entry.first.at), fit(&entry.label(spec), (axis.width / 5).clamp(130, 190)));
         let width = pill_width(&label);
         let push = |row: &(i32, i32)| (row.0 - (x - width / 2)).max(0);
         let open = filled.iter_mut().zip(0..).filter(|(row, _)| push(row) <= MOST_PUSH && row.1 + width < right);
@@ -56,13 +86,11 @@ pub(crate) fn draw(run: &Run, axis: TimeAxis, narrow: bool, shown: Time) -> Vec<
         });
         // Of several pins in one place, the first stands for all.
         if place.is_some() || !flags.last().is_some_and(|last| last.place.is_none() && last.x + 4 > x) {
-            flags.push(Flag { step, label, x, width, place });
+            flags.push(Flag { entry, label, x, width, place });
         }
     }
-    (0..rows(narrow)).for_each(|row| settle(&mut flags, row, right));
-    // The stems of the upper row pass behind the lower.
-    let (upper, lower): (Vec<_>, Vec<_>) = flags.into_iter().partition(|flag| flag.place.is_some_and(|it| it.0 > 0));
-    upper.into_iter().chain(lower).map(|flag| group(run, flag, axis.top)).collect()
+    (0..rows).for_each(|row| settle(&mut flags, row, right));
+    flags
 }
 
 /// The flags of a row have been pushed to the right. This shares the push with the left, and keeps them inside.
@@ -82,8 +110,9 @@ fn settle(flags: &mut [Flag], row: i32, right: i32) {
     }
 }
 
-fn group(run: &Run, Flag { step, label, x, width, place }: Flag, foot: i32) -> Group {
-    let title = format!("{label} at {}", run.clock(step.at));
+fn group(run: &Run, &Flag { ref entry, ref label, x, width, place }: &Flag, foot: i32) -> Group {
+    let (step, tone) = (entry.first, entry.tone(run.spec()));
+    let title = format!("{} at {}", entry.name(run.spec()), run.clock(step.at));
     let shapes = match place {
         None => vec![Shape::circle("target", point(0, foot - 2), 8), Shape::circle("solid", point(0, foot - 2), 4)],
         Some((row, left)) => {
@@ -95,17 +124,5 @@ fn group(run: &Run, Flag { step, label, x, width, place }: Flag, foot: i32) -> G
             ]
         }
     };
-    Group::new(Key("step", step.line, 0), Subject::Step(step.line), tone(&step.action), point(x, 0), shapes)
-        .titled(title)
-}
-
-fn tone(action: &Action) -> &'static str {
-    match action {
-        Action::Process(ProcessVerb::Start | ProcessVerb::Resume, _)
-        | Action::Heal(..)
-        | Action::HealAll
-        | Action::Slow(_, None) => "good",
-        Action::Process(..) | Action::Cut(..) | Action::Slow(..) | Action::Delay(..) => "bad",
-        _ => "plain",
-    }
+    Group::new(Key("step", step.line, 0), Subject::Step(step.line), tone, point(x, 0), shapes).titled(title)
 }

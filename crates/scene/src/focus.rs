@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use isrlab_analysis::{Beat, Cursor, Lanes, Run, Tone};
-use isrlab_engine::{Node, PartitionIx, SECOND, Spec, Time, TopicIx};
+use isrlab_engine::{Brokers, Node, PartitionIx, SECOND, Spec, Time, TopicIx};
 use isrlab_scenario::{Detail, Highlight};
 
 use crate::captions::{Caption, captions};
@@ -33,9 +33,14 @@ impl Focus {
         self.spec().partitions[self.partition.index()].topic
     }
 
+    /// Every broker that holds the partition at some time of the run.
+    pub fn brokers(&self) -> Brokers {
+        self.lanes.replicas.iter().map(|lane| lane.0).collect()
+    }
+
     /// What on the stage a note's `highlight` lines point at.
     pub fn subjects(&self, highlights: &[Highlight]) -> Vec<Subject> {
-        let replicas = &self.spec().partitions[self.partition.index()].replicas;
+        let replicas = self.brokers();
         let subjects = |highlight: &Highlight| match *highlight {
             Highlight::Node(Node::Broker(broker)) => vec![Subject::Broker(broker)],
             Highlight::Node(Node::Voter(_)) => vec![Subject::Controller],

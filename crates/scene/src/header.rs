@@ -82,12 +82,14 @@ fn draw_key(moment: &Moment, canvas: &mut Canvas, left: i32, mut right: i32) {
 }
 
 fn health(moment: &Moment) -> (&'static str, &'static str) {
-    let isr = moment.state.isr.len();
+    let (isr, image) = (moment.state.isr.len(), moment.sim.metadata());
     match moment.leader() {
+        _ if !image.exists(moment.focus.topic()) => ("bad", "Topic deleted"),
         None => ("bad", "Offline: no leader"),
         Some(leader) if leader.belief().is_none() => ("bad", "Leader is down"),
         _ if isr < moment.min_isr => ("bad", "Below min ISR"),
-        _ if isr < moment.layout.rows.len() => ("warn", "Under-replicated"),
+        _ if image.is_under_replicated(moment.partition) => ("warn", "Under-replicated"),
+        _ if image.reassignment(moment.partition).is_under_way() => ("control", "Reassigning"),
         _ => ("good", "Fully replicated"),
     }
 }

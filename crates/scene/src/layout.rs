@@ -27,7 +27,7 @@ pub(crate) struct Layout {
     pub width: i32,
     pub height: i32,
     pub margin: i32,
-    /// One for each replica, in assignment order.
+    /// One for each replica of time 0 in assignment order, and then for each that a move adds.
     pub rows: Vec<(BrokerIx, Area)>,
     pub lane: i32,
     pub clients: Vec<(Node, Area)>,
@@ -37,11 +37,17 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// A `wanted` height of 0 is the natural one.
-    pub fn new(spec: &Spec, partition: PartitionIx, width: i32, wanted: i32, detail: Detail) -> Self {
+    pub fn new(
+        spec: &Spec,
+        partition: PartitionIx,
+        replicas: &[BrokerIx],
+        width: i32,
+        wanted: i32,
+        detail: Detail,
+    ) -> Self {
         let mut clients = clients_of(spec, partition);
         let hidden_clients = clients.len().saturating_sub(MOST_CLIENTS);
         clients.truncate(MOST_CLIENTS);
-        let replicas = &spec.partitions[partition.index()].replicas;
         let tags = if detail.has(Detail::OFFSETS) { 42 } else { 31 };
         let layout = if width < 590 {
             clients.retain(|client| matches!(client, Node::Producer(_)) || detail.has(Detail::CONSUMER));
@@ -52,8 +58,8 @@ impl Layout {
         Self { hidden_clients, ..layout }
     }
 
-    pub fn replicas_alone(spec: &Spec, partition: PartitionIx, width: i32) -> Self {
-        let (replicas, width) = (&spec.partitions[partition.index()].replicas, width.max(280));
+    pub fn replicas_alone(replicas: &[BrokerIx], width: i32) -> Self {
+        let width = width.max(280);
         let first = Area { x: 8, y: 37, width: width - 16, height: 44 };
         Self::of_rows(Arrangement::ReplicasAlone, replicas, first, 24, width, 7)
     }

@@ -4,16 +4,22 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use isrlab_analysis::words;
-use isrlab_engine::{BrokerIx, Node, PartitionIx, Sim, Spec};
+use isrlab_engine::{Action, BrokerIx, Node, PartitionIx, Sim, Spec};
 use isrlab_scenario::names;
 
+use crate::health::Health;
 use crate::shape::{Group, Key, Point, Scene, Shape, Subject, point};
 use crate::text::{fit, width};
 
 /// A replica's tone and class, and what that means.
-const MARKS: [(&str, &str); 4] =
-    [("info solid", "leader"), ("good vivid", "in the ISR"), ("warn hollow", "out of sync"), ("plain glyph", "down")];
-/// A partition's tone, the sign above its column, and what they mean.
+const MARKS: [(&str, &str); 5] = [
+    ("info solid", "leader"),
+    ("good vivid", "in the ISR"),
+    ("warn hollow", "out of sync"),
+    ("plain glyph", "down"),
+    ("control hollow", "being added"),
+];
+/// For each [`Health`]: a partition's tone, the sign above its column, and what they mean.
 const HEALTHS: [(&str, &str, &str); 4] = [
     ("good solid", "", "fully replicated"),
     ("warn solid", "m-5 3h10v4h-10z", "under-replicated"),
@@ -47,7 +53,7 @@ pub fn map(sim: &Sim, partitions: Range<usize>, chosen: PartitionIx, total: i32)
         }
         top += body + 6;
     }
-    let summary = format!("Map of {} brokers by {} partitions", spec.brokers.len(), spec.partitions.len());
+    let summary = format!("Map of {} brokers by {} partitions", spec.brokers.len(), spec.shown_partitions());
     Scene { width: total, height: top, groups, summary }
 }
 
@@ -122,8 +128,11 @@ fn band_shapes(
 
 fn column(sim: &Sim, partition: PartitionIx, rows: &[i32], at: Point, (pitch, body): (i32, i32)) -> Group {
     let spec = sim.spec();
-    let (state, replicas) = (sim.metadata().partition(partition), &spec.partitions[partition.index()].replicas);
-    let (class, sign, health) = HEALTHS[health(sim, partition)];
+    let (state, replicas) = (sim.metadata().partition(partition), sim.metadata().replicas(partition));
+    let (exists, moving) =
+        (sim.metadata().exists(spec.partitions[partition.index()].topic), sim.metadata().reassignment(partition));
+    let (class, sign, health) = HEALTHS[Health::of(sim, partition) as usize];
+    let (health, replicas) = if exists { (health, replicas) } else { ("deleted", &[][..]) };
     let tone = class.split_once(' ').map_or("bad", |(tone, _)| tone);
     let mut shapes = vec![
         Shape::rect(if tone == "bad" { "column wash" } else { "column" }, point(0, -28), pitch, body + 30, 3),
@@ -134,11 +143,15 @@ fn column(sim: &Sim, partition: PartitionIx, rows: &[i32], at: Point, (pitch, bo
         () if !sim.status(Node::Broker(broker)).is_alive() => 3,
         () if state.leader == Some(broker) => 0,
         () if state.isr.contains(&broker) => 1,
+        () if moving.adding.contains(&broker) => 4,
         () => 2,
     };
     shapes.extend(replicas.iter().map(|&broker| mark(standing(broker), point(2, rows[broker.index()] + 3), pitch - 4)));
     let mut title = format!("{}: {health}", names::partition(spec, partition));
     let _ = write!(title, ". In the ISR: {}", words::members(spec, &state.isr));
+    if moving.is_under_way() {
+        let _ = write!(title, ". Moving to {}", words::brokers(spec, &sim.metadata().target_replicas(partition)));
+    }
     Group::new(Key("partition", partition.0, 0), Subject::Partition(partition), tone, at, shapes).titled(title)
 }
 
@@ -149,21 +162,10 @@ fn mark(standing: usize, at: Point, width: i32) -> Shape {
     }
 }
 
-/// An index into [`HEALTHS`].
-fn health(sim: &Sim, partition: PartitionIx) -> usize {
-    let (spec, state) = (sim.spec(), sim.metadata().partition(partition));
-    match state.isr.len() {
-        _ if state.leader.is_none() => 3,
-        isr if isr < sim.metadata().min_isr(spec, partition) => 2,
-        isr if isr < spec.partitions[partition.index()].replicas.len() => 1,
-        _ => 0,
-    }
-}
-
 /// What the marks mean, and how many partitions are unwell; with the height that this takes.
 fn legend(sim: &Sim, total: i32) -> (Group, i32) {
     let mut counts = [0; HEALTHS.len()];
-    (0..sim.spec().partitions.len()).for_each(|index| counts[health(sim, PartitionIx::new(index))] += 1);
+    (0..sim.spec().shown_partitions()).for_each(|index| counts[Health::of(sim, PartitionIx::new(index)) as usize] += 1);
     let (mut shapes, mut x, mut y) = (Vec::new(), 0, 7);
     let mut entry = |text: String, room: i32, mark: &dyn Fn(Point) -> Shape| {
         if x + room > total {
@@ -172,7 +174,9 @@ fn legend(sim: &Sim, total: i32) -> (Group, i32) {
         shapes.extend([mark(point(x + 1, y)), Shape::text("faint", x + 16, y + 9, text)]);
         x += room + 8;
     };
-    for (standing, (_, text)) in MARKS.into_iter().enumerate() {
+    let has_moves =
+        sim.spec().steps.iter().any(|it| matches!(it.action, Action::Reassign { .. } | Action::Relocate(..)));
+    for (standing, (_, text)) in MARKS.into_iter().enumerate().take(4 + usize::from(has_moves)) {
         entry(text.to_owned(), width(text) + 16, &|at| mark(standing, at, 10));
     }
     // The room does not depend on the count, so that the map stays where it is.

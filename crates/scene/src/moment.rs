@@ -75,14 +75,16 @@ impl<'a> Moment<'a> {
             Self { focus, spec, sim, flights, layout, options, detail, now, partition, state, min_isr, replicas };
         for (row, (&(broker, card), (_, lane))) in layout.rows.iter().zip(&focus.lanes.replicas).enumerate() {
             let is_drawn = detail.has(Detail::REPLICAS) || broker == sim.last_leader(partition);
-            let Some(view) = sim.replica(broker, partition).filter(|_| is_drawn) else { continue };
+            let role = value_at(lane, now).copied().unwrap_or(Role::Down);
+            let Some(view) = sim.replica(broker, partition).filter(|_| is_drawn && role != Role::Absent) else {
+                continue;
+            };
             let truncation = moment.recent(5).iter().rev().find_map(|(at, event)| match event {
                 Event::Truncated(it) if (it.broker, it.partition) == (broker, partition) && it.from > it.to => {
                     Some((*at, &**it))
                 }
                 _ => None,
             });
-            let role = value_at(lane, now).copied().unwrap_or(Role::Down);
             let cells = layout.log(card, options.buttons || detail.has(Detail::OFFSETS));
             moment.replicas.push(Replica { broker, row, card, cells, role, view, truncation });
         }

@@ -6,12 +6,12 @@ use isrlab_scenario::Detail;
 use crate::axis::Axis;
 use crate::brokers::has_detail_line;
 use crate::canvas::{Canvas, best, width};
-use crate::election;
 use crate::logs::{batch_at, record_at};
 use crate::moment::{Moment, Replica};
 use crate::record_names::records;
 use crate::shape::{Key, Shape, Subject, point};
 use crate::standing::Standing;
+use crate::{election, moves};
 
 /// Returns whether the row has a note.
 pub(crate) fn draw(moment: &Moment, replica: &Replica, standing: &Standing, axis: &Axis, canvas: &mut Canvas) -> bool {
@@ -71,6 +71,9 @@ fn remark(moment: &Moment, replica: &Replica) -> Option<(&'static str, [String; 
     let worth = batch_at(log, last).map(|batch| moment.sim.commitment(moment.partition, last, batch.leader_epoch));
     if worth == Some(Commitment::Diverged) {
         return Some(("bad", ["holds records that the leader lacks".to_owned(), "diverged".to_owned()]));
+    }
+    if let Some(progress) = moves::progress(moment, replica) {
+        return Some(("control", progress));
     }
     let behind = leader.end_offset() - log.end_offset();
     let behind = (behind > 0 && moment.is_late(replica)).then(|| counted(behind, "behind"));

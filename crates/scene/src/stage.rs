@@ -11,7 +11,8 @@ use crate::layout::{Arrangement, Layout};
 use crate::moment::Moment;
 use crate::standing::Standing;
 use crate::{
-    Focus, Messages, Options, Scene, brokers, clients, election, header, isr, logs, messages, notes, watermark, wires,
+    Focus, Messages, Options, Scene, brokers, clients, conditions, election, header, isr, logs, messages, moves, notes,
+    watermark, wires,
 };
 
 /// The stage at `options.now`, with the parts that the scenario chooses, or else all. [`Focus::seek`] must have put
@@ -25,34 +26,42 @@ pub fn draw(focus: &Focus, cursor: &Cursor, options: &Options) -> Scene {
 
 /// As [`draw`], with these parts, and always of the partition's own cluster alone.
 pub fn stage(focus: &Focus, cursor: &Cursor, options: &Options, detail: Detail) -> Scene {
-    let layout = Layout::new(focus.spec(), focus.partition, options.width, options.height, room(focus, detail));
+    let layout = Layout::new(
+        focus.spec(),
+        focus.partition,
+        &focus.brokers(),
+        options.width,
+        options.height,
+        room(focus, detail),
+    );
     compose(&Moment::new(focus, cursor, &layout, options, detail))
 }
 
-/// As [`draw`], cut down to the brokers and their logs. The height is always [`replicas_height`].
+/// As [`draw`], cut down to the brokers and their logs. Unless a move adds rows, the height is [`replicas_height`].
 pub fn draw_replicas(focus: &Focus, cursor: &Cursor, options: &Options) -> Scene {
     replicas(focus, cursor, options, focus.detail_at(options.now))
 }
 
 /// As [`draw_replicas`], with these parts.
 pub fn replicas(focus: &Focus, cursor: &Cursor, options: &Options, detail: Detail) -> Scene {
-    let layout = Layout::replicas_alone(focus.spec(), focus.partition, options.width);
+    let layout = Layout::replicas_alone(&focus.brokers(), options.width);
     compose(&Moment::new(focus, cursor, &layout, &Options { buttons: false, ..*options }, detail))
 }
 
 /// The natural height of the stage with every part at this width. It is the same throughout a run.
+/// A move that adds replicas adds rows, which only [`stage_height`] knows of.
 pub fn height(spec: &Spec, partition: PartitionIx, width: i32) -> i32 {
-    Layout::new(spec, partition, width, 0, Detail::EVERYTHING).height
+    Layout::new(spec, partition, &spec.partitions[partition.index()].replicas, width, 0, Detail::EVERYTHING).height
 }
 
 /// The height that it can be squeezed into.
 pub fn least_height(spec: &Spec, partition: PartitionIx, width: i32) -> i32 {
-    Layout::new(spec, partition, width, 1, Detail::EVERYTHING).height
+    Layout::new(spec, partition, &spec.partitions[partition.index()].replicas, width, 1, Detail::EVERYTHING).height
 }
 
 /// The height of [`stage`] when `wanted` is its `options.height`.
 pub fn stage_height(focus: &Focus, width: i32, wanted: i32, detail: Detail) -> i32 {
-    Layout::new(focus.spec(), focus.partition, width, wanted, room(focus, detail)).height
+    Layout::new(focus.spec(), focus.partition, &focus.brokers(), width, wanted, room(focus, detail)).height
 }
 
 /// Where parts come and go, there is room for all of them, so that nothing jumps.
@@ -61,7 +70,7 @@ fn room(focus: &Focus, detail: Detail) -> Detail {
 }
 
 pub fn replicas_height(spec: &Spec, partition: PartitionIx) -> i32 {
-    Layout::replicas_alone(spec, partition, 0).height
+    Layout::replicas_alone(&spec.partitions[partition.index()].replicas, 0).height
 }
 
 /// What is drawn first has the first claim to room for its labels.
@@ -79,10 +88,14 @@ fn compose(moment: &Moment) -> Scene {
     if detail.has(Detail::OFFSETS) {
         logs::draw_offsets(moment, axis, &mut canvas);
     }
+    if detail.has(Detail::REPLICAS) {
+        moves::draw_empty_rows(moment, &mut canvas);
+    }
     let mut has_notes = Vec::new();
     for replica in &moment.replicas {
         let standing = Standing::of(moment, replica);
         brokers::draw(moment, replica, &standing, &mut canvas);
+        moves::draw_filling(moment, replica, &mut canvas);
         logs::draw(moment, replica, axis, &mut canvas);
         has_notes.push(notes::draw(moment, replica, &standing, axis, &mut canvas));
     }
@@ -92,6 +105,7 @@ fn compose(moment: &Moment) -> Scene {
     }
     election::draw(moment, &mut canvas);
     wires::draw_idle_cuts(moment, &mut canvas);
+    conditions::draw(moment, &actors, &mut canvas);
     if moment.options.messages != Messages::None {
         for (follower, has_note) in moment.replicas.iter().zip(has_notes) {
             if let Some(leader) = follower.follows().and_then(|leader| moment.replica(Node::Broker(leader))) {

@@ -9,6 +9,7 @@ use crate::moment::{Moment, Replica, seconds_left};
 const TICK: &str = "M-5 0l3.5 3.5L5-4";
 const POWER: &str = "M0-6v6M-3.8-3.8a5.4 5.4 0 1 0 7.6 0";
 const PAUSE: &str = "M-2.5-5v10M2.5-5v10";
+const PLUS: &str = "M0-5v10M-5 0h10";
 const BEHIND: &str = "M0-5v6M0 5v.1";
 
 pub(crate) struct Standing {
@@ -45,6 +46,11 @@ impl Standing {
             }
             Role::Zombie => Self::new("bad", "Zombie leader", Dial::Star, "thinks that it leads"),
             Role::InSync => Self::in_sync(moment, replica),
+            Role::OutOfSync
+                if moment.sim.metadata().reassignment(moment.partition).adding.contains(&replica.broker) =>
+            {
+                Self::new("control", "New replica", Dial::Glyph(PLUS), why_out(moment, replica))
+            }
             Role::OutOfSync => Self::new("warn", "Out of sync", Dial::Glyph(BEHIND), why_out(moment, replica)),
             Role::Absent => Self::new("plain", "No replica", Dial::Glyph(POWER), "holds no copy"),
             Role::Starting => Self::new("plain", "Starting", Dial::Glyph(POWER), "not serving yet"),

@@ -8,6 +8,7 @@ use crate::shape::{Group, Key, Point, Scene, Shape, Subject, point};
 use crate::text::{best, width};
 use crate::{Focus, flags};
 
+#[derive(Clone)]
 pub struct Timeline {
     pub scene: Scene,
     pub axis: TimeAxis,
@@ -43,7 +44,8 @@ pub fn timeline(focus: &Focus, total: i32, veil: Option<Time>) -> Timeline {
     let mut axis = TimeAxis { left, width: (total - left - 6).max(1), top: 0, bottom: 0, end: focus.run.end() };
     let shown = veil.unwrap_or(axis.end);
     let pitch = if narrow || names.len() > 3 { 21 } else { 24 };
-    axis.top = flags::height(narrow);
+    let rows = if narrow { 2 } else { 1 };
+    axis.top = flags::height(rows);
     axis.bottom = axis.top + (names.len() as i32 + 1) * pitch - 3;
 
     let mut lanes = Lanes { run: &focus.run, axis, shown, pitch, groups: Vec::new(), count: 0 };
@@ -65,42 +67,59 @@ pub fn timeline(focus: &Focus, total: i32, veil: Option<Time>) -> Timeline {
         ];
         groups.push(Group::new(Key("veil", 0, 0), Subject::Nothing, "plain", point(x, axis.top), shapes));
     }
-    groups.extend(flags::draw(&focus.run, axis, narrow, shown));
+    groups.extend(flags::draw(&focus.run, axis, rows, shown));
     let summary = "Timeline of each broker's role and the fate of writes".to_owned();
     Timeline { scene: Scene { width: total, height: axis.bottom + 20, groups, summary }, axis }
 }
 
 /// A span's tone, its class, and its name in full and in short.
-type Marking = (&'static str, &'static str, [&'static str; 2]);
+pub(crate) type Marking = (&'static str, &'static str, [&'static str; 2]);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Membership {
+    InIsr,
+    /// Outside the ISR, and being added by a move.
+    Adding,
+    Outside,
+}
 
 /// Each role with whether the broker is in the ISR, which a broker that is paused or down may be for a while.
-fn with_membership(focus: &Focus, broker: BrokerIx, roles: &[Span<Role>]) -> Vec<Span<(Role, bool)>> {
+fn with_membership(focus: &Focus, broker: BrokerIx, roles: &[Span<Role>]) -> Vec<Span<(Role, Membership)>> {
+    let membership = |isr: &[BrokerIx], adding: &[BrokerIx]| match () {
+        () if isr.contains(&broker) => Membership::InIsr,
+        () if adding.contains(&broker) => Membership::Adding,
+        () => Membership::Outside,
+    };
     let mut changes = focus
         .run
         .events
         .iter()
         .filter_map(|(at, event)| match event {
-            Event::PartitionChanged(it) if it.partition == focus.partition => Some((*at, it.new.isr.contains(&broker))),
+            Event::PartitionChanged(it) if it.partition == focus.partition => {
+                Some((*at, membership(&it.new.isr, &it.reassignment.adding)))
+            }
             _ => None,
         })
         .peekable();
-    let mut is_member = PartitionState::initial(focus.spec(), focus.partition).isr.contains(&broker);
+    let mut current = membership(&PartitionState::initial(focus.spec(), focus.partition).isr, &[]);
     let mut spans = Vec::new();
     for &Span { mut from, to, value: role } in roles {
-        while let Some((at, is_now)) = changes.next_if(|change| change.0 < to) {
-            if at > from && is_now != is_member {
-                spans.push(Span { from, to: at, value: (role, is_member) });
+        while let Some((at, next)) = changes.next_if(|change| change.0 < to) {
+            if at > from && next != current {
+                spans.push(Span { from, to: at, value: (role, current) });
                 from = at;
             }
-            is_member = is_now;
+            current = next;
         }
-        spans.push(Span { from, to, value: (role, is_member) });
+        spans.push(Span { from, to, value: (role, current) });
     }
     spans
 }
 
-fn role_marking(&(role, is_member): &(Role, bool)) -> Marking {
+fn role_marking(&(role, membership): &(Role, Membership)) -> Marking {
+    let is_member = membership == Membership::InIsr;
     match role {
+        Role::OutOfSync if membership == Membership::Adding => ("control", "tint", ["new replica, filling", "new"]),
         Role::Leader => ("info", "solid", ["leader", "L"]),
         Role::InSync => ("good", "tint", ["in the ISR", "ISR"]),
         Role::OutOfSync => ("warn", "tint", ["out of sync", "out"]),
@@ -124,17 +143,17 @@ fn write_marking(state: &WriteState) -> Marking {
     }
 }
 
-struct Lanes<'a> {
-    run: &'a Run,
-    axis: TimeAxis,
-    shown: Time,
-    pitch: i32,
-    groups: Vec<Group>,
-    count: u32,
+pub(crate) struct Lanes<'a> {
+    pub run: &'a Run,
+    pub axis: TimeAxis,
+    pub shown: Time,
+    pub pitch: i32,
+    pub groups: Vec<Group>,
+    pub count: u32,
 }
 
 impl Lanes<'_> {
-    fn add<T>(&mut self, name: &str, spans: &[Span<T>], marking: fn(&T) -> Marking) {
+    pub fn add<T>(&mut self, name: &str, spans: &[Span<T>], marking: fn(&T) -> Marking) {
         let (y, height) = (self.axis.top + self.count as i32 * self.pitch, self.pitch - 3);
         let (kind, baseline) = (if name.is_empty() { "lost" } else { "span" }, height / 2 + 4);
         if !name.is_empty() {
@@ -171,7 +190,7 @@ impl Lanes<'_> {
 }
 
 /// With a wall clock, the ticks are at round times of day.
-fn ticks(run: &Run, axis: TimeAxis) -> Group {
+pub(crate) fn ticks(run: &Run, axis: TimeAxis) -> Group {
     let wall_clock = run.scenario.wall_clock;
     let steps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
     let room = if wall_clock.is_some() { 84 } else { 56 };

@@ -92,7 +92,11 @@ pub(crate) fn draw_idle_cuts(moment: &Moment, canvas: &mut Canvas) {
 /// Returns whether it is cut.
 fn draw_link(moment: &Moment, [a, b]: [Node; 2], route: Route, class: &'static str, canvas: &mut Canvas) -> bool {
     let is_cut = moment.sim.is_cut(a, b);
-    let (tone, class) = if is_cut { ("bad", "wire cut") } else { ("plain", class) };
+    let (tone, class) = match () {
+        () if is_cut => ("bad", "wire cut"),
+        () if moment.sim.loss(a, b) > 0 => ("warn", "wire lossy"),
+        () => ("plain", class),
+    };
     let shapes = vec![route.line(class, Point::default())];
     canvas.add(Key("link", node_key(a), node_key(b).into()), Subject::Link(a, b), tone, Point::default(), shapes);
     is_cut

@@ -1,6 +1,6 @@
 //! The output of `kafka-topics.sh --describe`.
 
-use isrlab_engine::{BrokerIx, PartitionIx, Sim, TopicConfig, TopicIx, TopicSetting, Version};
+use isrlab_engine::{BrokerIx, PartitionIx, Sim, TopicConfig, TopicIx, TopicKind, TopicSetting, TopicSpec, Version};
 use isrlab_scenario::{Scenario, names, sorted_by_key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl Filter {
         let (declared, state) = (&sim.spec().partitions[partition.index()], sim.metadata().partition(partition));
         let least = sim.metadata().topic_config(declared.topic).min_insync_replicas as usize;
         match self {
-            Self::UnderReplicated => state.isr.len() < declared.replicas.len(),
+            Self::UnderReplicated => sim.metadata().is_under_replicated(partition),
             Self::UnderMinIsr => state.leader.is_none() || state.isr.len() < least,
             Self::AtMinIsr => state.isr.len() == least,
             Self::Unavailable => state.leader.is_none(),
@@ -40,7 +40,15 @@ impl Filter {
 pub fn describe<'a>(scenario: &'a Scenario, sim: &'a Sim, filter: Option<Filter>) -> impl Iterator<Item = String> + 'a {
     let topics = &scenario.spec.topics;
     let buckets = (topics.len() * 4).div_ceil(3).next_power_of_two().max(16);
-    let order = topics.iter().enumerate().map(|(index, topic)| (bucket(&topic.name, buckets), index)).collect();
+    let is_listed = |&(index, topic): &(usize, &TopicSpec)| {
+        sim.metadata().exists(TopicIx::new(index)) && !matches!(topic.kind, TopicKind::ImpliedOffsets { .. })
+    };
+    let order = topics
+        .iter()
+        .enumerate()
+        .filter(is_listed)
+        .map(|(index, topic)| (bucket(&topic.name, buckets), index))
+        .collect();
     sorted_by_key(order, |it| it.0).into_iter().flat_map(move |(_, index)| {
         let header = filter.is_none().then(|| header(scenario, sim, TopicIx::new(index)));
         let partitions = topics[index].partitions.clone().map(PartitionIx);
@@ -70,6 +78,7 @@ fn topic_id(name: &str) -> String {
 
 fn header(scenario: &Scenario, sim: &Sim, index: TopicIx) -> String {
     let (spec, topic) = (sim.spec(), &sim.spec().topics[index.index()]);
+    let first = PartitionIx(topic.partitions.start);
     let mut configs: Vec<String> =
         scenario.unmodelled[index.index()].iter().map(|(key, value)| format!("{key}={value}")).collect();
     for (setting, default) in sim.metadata().topic_config(index).settings().zip(TopicConfig::default().settings()) {
@@ -87,7 +96,7 @@ fn header(scenario: &Scenario, sim: &Sim, index: TopicIx) -> String {
         topic.name,
         topic_id(&topic.name),
         topic.partitions.len(),
-        spec.partitions[topic.partitions.start as usize].replicas.len(),
+        sim.metadata().replicas(first).len() - sim.metadata().reassignment(first).adding.len(),
         sorted_by_key(configs, |config| bucket(config.split('=').next().unwrap_or_default(), 64)).join(",")
     )
 }
@@ -105,9 +114,17 @@ fn line(sim: &Sim, partition: PartitionIx) -> String {
         spec.topic_of(partition).name,
         declared.number,
         names::brokers(spec, state.leader.as_slice()),
-        ids(spec, &declared.replicas),
+        ids(spec, sim.metadata().replicas(partition)),
         ids(spec, &state.isr)
     );
+    let moving = sim.metadata().reassignment(partition);
+    if moving.is_under_way() {
+        line += &format!(
+            "\tAdding Replicas: {}\tRemoving Replicas: {}",
+            ids(spec, &moving.adding),
+            ids(spec, &moving.removing)
+        );
+    }
     if spec.version > Version::V3_6 {
         let elr = if state.elr.is_empty() { String::new() } else { names::brokers(spec, &state.elr) };
         line += &format!("\tElr: {elr}\tLastKnownElr: {}", ids(spec, state.last_known_leader.as_slice()));

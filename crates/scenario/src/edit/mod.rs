@@ -5,7 +5,9 @@
 mod replication;
 mod setting;
 
-use isrlab_engine::Time;
+use std::ops::Range;
+
+use isrlab_engine::{MILLISECOND, Time};
 
 pub(crate) use setting::try_set;
 pub use setting::{keys_for_topic, set, set_for_topic};
@@ -32,23 +34,59 @@ pub fn add_timed(text: &str, at: Time, words: &str) -> String {
     reach(patch.apply(), at)
 }
 
-/// Gives timed line number `line` a new time. It keeps its number.
+/// Gives timed line number `line` a new time. It keeps its number, and its `until` moves with it.
 pub fn move_line(text: &str, line: u32, at: Time) -> String {
-    let mut patch = Patch::new(text);
-    match lines(text).find(|found| found.number == line && found.is("at")) {
-        Some(mut line) => patch.replace(line.words.plain(), names::time(at)),
-        None => return text.into(),
+    move_lines(text, line..line.saturating_add(1), at)
+}
+
+/// As [`move_line`], for each of these lines.
+pub fn move_lines(text: &str, numbers: Range<u32>, at: Time) -> String {
+    let (mut patch, mut is_moved) = (Patch::new(text), false);
+    for line in lines(text).filter(|line| numbers.contains(&line.number) && line.is("at")) {
+        patch.replace(line.words.clone().plain(), names::time(at));
+        if let Some((word, from)) = word_after(&line, "until").zip(time_of(&line))
+            && let Some(until) = parse_time(word)
+        {
+            patch.replace(word, names::time((until + at - from).clamp(0, limits::DURATION)));
+        }
+        is_moved = true;
     }
-    reach(patch.apply(), at)
+    if is_moved { reach(patch.apply(), at) } else { text.into() }
 }
 
 pub fn remove_line(text: &str, line: u32) -> String {
-    text.split_inclusive('\n').zip(1..).filter(|&(_, number)| number != line).map(|(kept, _)| kept).collect()
+    remove_lines(text, line..line.saturating_add(1))
 }
 
-/// Removes every timed line later than `at`. The run keeps its length.
+pub fn remove_lines(text: &str, numbers: Range<u32>) -> String {
+    text.split_inclusive('\n').zip(1..).filter(|(_, number)| !numbers.contains(number)).map(|(kept, _)| kept).collect()
+}
+
+/// The value of a timed line's `every` or `until`. A caption's words are no such thing.
+fn word_after<'a>(line: &Line<'a>, keyword: &str) -> Option<&'a str> {
+    let is_caption = ["say", "ask", "because"].iter().any(|verb| is(verb_of(line), verb));
+    let mut words = line.words;
+    words.find(|word| !is_caption && is(word, keyword))?;
+    words.next().filter(|word| parse_time(word).is_some())
+}
+
+/// Makes each repeating line that has begun by `at` end there.
+fn end_repeats(text: &str, at: Time) -> String {
+    let (mut patch, end) = (Patch::new(text), at + MILLISECOND);
+    let has_begun = |line: &Line<'_>| time_of(line).is_some_and(|time| time <= at);
+    for line in own_lines(text).filter(|line| has_begun(line) && word_after(line, "every").is_some()) {
+        match word_after(&line, "until") {
+            None => patch.extend(&line, &format!("until {}", names::time(end))),
+            Some(word) if parse_time(word) > Some(end) => patch.replace(word, names::time(end)),
+            Some(_) => {}
+        }
+    }
+    patch.apply()
+}
+
+/// Removes every timed line later than `at`, and ends those that repeat. The run keeps its length.
 pub fn clear_after(text: &str, at: Time) -> String {
-    let text = normalize(text);
+    let text = end_repeats(&normalize(text), at / MILLISECOND * MILLISECOND - Time::from(at < 0));
     let mut patch = Patch::new(&text);
     let is_later = |line: &Line<'_>| time_of(line).is_some_and(|time| time > at);
     if !own_lines(&text).any(|line| is_later(&line)) {

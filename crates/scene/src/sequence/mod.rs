@@ -112,7 +112,7 @@ impl Lifelines {
         let spec = focus.spec();
         let mut nodes = clients_of(spec, focus.partition);
         nodes.truncate(MOST_CLIENTS);
-        nodes.extend(spec.partitions[focus.partition.index()].replicas.iter().map(|&broker| Node::Broker(broker)));
+        nodes.extend(focus.brokers().into_iter().map(Node::Broker));
         nodes.push(Node::Voter(VoterIx(0)));
         let left = width(&focus.run.exact_clock(focus.run.end())) + 4;
         let pitch = (right - left) / nodes.len() as i32;

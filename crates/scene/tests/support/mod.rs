@@ -101,8 +101,8 @@ pub fn flaw(scene: &Scene, size: i32) -> Option<String> {
             if left < 0 || top < 0 || right > scene.width || bottom > scene.height {
                 return Some(format!("{group:?} leaves the picture"));
             }
-            let is_label =
-                ["message", "isr-tag", "watermark", "elected", "handle", "health", "step"].contains(&group.key.0);
+            let is_label = ["message", "isr-tag", "watermark", "elected", "handle", "condition", "health", "step"]
+                .contains(&group.key.0);
             if shape.content().is_some() {
                 texts.push((group, area));
             } else if is_label || ["broker", "client", "controller"].contains(&group.key.0) {
