@@ -41,7 +41,7 @@ pub fn sites_height(focus: &Focus, width: i32, wanted: i32) -> i32 {
 /// The partition, its copy on the standby and its backups at `options.now`. [`Focus::seek`] must have put `cursor` there.
 pub fn draw_sites(focus: &Focus, cursor: &Cursor, options: &Options) -> Scene {
     let plan = Plan::new(focus, options.width, options.height);
-    let layout = Layout::new(focus.spec(), focus.partition, options.width, 0, Detail::LEADER);
+    let layout = Layout::new(focus.spec(), focus.partition, &focus.brokers(), options.width, 0, Detail::LEADER);
     let moment = &Moment::new(focus, cursor, &layout, options, Detail::LEADER);
     let (mut canvas, mut marks) = (Canvas::new(plan.width, plan.height), Vec::new());
     let mut summary = Vec::new();
