@@ -136,3 +136,15 @@ fn lines_that_can_do_nothing_say_why() {
     }
     assert!(warnings("topic t replicas=1,2,3\nat 1s slow 2 3/s").is_empty());
 }
+
+#[test]
+fn a_removed_replica_that_stays_in_the_elr_is_not_called_complete() {
+    let text = "brokers 1 2\nproducer app\ntopic t replicas=1,2 min.insync.replicas=2\n\
+                at 2s reassign t-0 1\nat 6s stop 1\nat 20s reassign t-0 1,2";
+    let story = run(text).story(P0);
+    let election = story.iter().find(|beat| beat.kind == BeatKind::Election).unwrap();
+    assert!(election.detail.contains("whatever the new replica lacks is given up"), "{}", election.detail);
+    let loss = story.iter().find(|beat| beat.kind == BeatKind::Loss).unwrap();
+    assert_eq!(loss.at, election.at);
+    assert!(loss.detail.contains("The new leader's log does not have them"), "{}", loss.detail);
+}

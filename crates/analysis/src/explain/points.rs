@@ -135,11 +135,13 @@ fn shrink(spec: &Spec, change: &PartitionChange) -> Vec<String> {
         let least = words::spelled_count(change.min_isr, "replica");
         points.push(format!("with fewer than {least} in the ISR, acks=all writes are refused{frozen}."));
     }
-    if !change.new.elr.is_empty() {
-        let them = words::agree(change.new.elr.len(), "it", "them");
+    // A move leaves in the ELR a broker that it removes, which cannot be elected.
+    let eligible: Vec<_> = change.new.elr.iter().copied().filter(|it| change.replicas.contains(it)).collect();
+    if !eligible.is_empty() {
+        let them = words::agree(eligible.len(), "it", "them");
         points.push(format!(
             "the eligible leader replicas (ELR) are now {}: nothing commits without {them}, so the controller may still elect {them}.",
-            words::members(spec, &change.new.elr)
+            words::members(spec, &eligible)
         ));
     }
     points

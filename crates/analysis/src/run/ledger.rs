@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use isrlab_engine::packed::Packed;
 use isrlab_engine::{
-    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, LogBatch, Node, Offset, PartitionIx, ProducerIx, RecordId,
-    RecordRef, Sim, Spec, Time, TopicIx, Traffic,
+    Batch, BrokerIx, ConsumerIx, ErrorCode, Event, EventId, Log, LogBatch, Node, Offset, PartitionIx, ProducerIx,
+    RecordId, RecordRef, Sim, Spec, Time, TopicIx, Traffic,
 };
 use isrlab_scenario::sorted_by_key;
 
@@ -350,7 +350,10 @@ impl Ledger {
 
     /// Brings the ledger in line with the log of the partition's leader, looking only at the ends, where they differ.
     fn reconcile(&mut self, at: Time, event: Option<EventId>, partition: PartitionIx, sim: &Sim) {
-        let Some(log) = sim.log(sim.last_leader(partition), partition) else { return };
+        // A broker can be elected before it has made the replica that a move gave it.
+        let (leader, empty) = (sim.last_leader(partition), Log::default());
+        let is_elected = event.is_some() && sim.metadata().partition(partition).leader == Some(leader);
+        let Some(log) = sim.log(leader, partition).or(is_elected.then_some(&empty)) else { return };
         let is_in_log = |batch: &LogBatch| {
             let there = log.batches_from(batch.base_offset).next();
             there.is_some_and(|there| there.base_offset == batch.base_offset && there.batch == batch.batch)

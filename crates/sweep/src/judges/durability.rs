@@ -26,6 +26,8 @@ struct Ledger {
     led_in: BTreeMap<BrokerIx, Epoch>,
     /// Each unclean election's epoch, and the log that its winner had then.
     unclean_elections: Vec<(Epoch, Log)>,
+    /// The members of the ELR whose logs a move deleted. Kafka leaves them there, and elects one that is added again.
+    emptied_in_elr: Vec<BrokerIx>,
     /// The batches that a replica lost with its disk or cache, by their epoch and offset.
     lost_copies: BTreeSet<(BrokerIx, Epoch, Offset)>,
     /// The batches that a leader was missing for that reason, and that its followers then gave up too.
@@ -71,6 +73,9 @@ impl Durability {
             Event::PartitionChanged(ref change) => {
                 // Judged from the lists, not from what the controller calls it.
                 let (old, new) = (&change.old, &change.new);
+                // The winner may not have made its new replica yet.
+                let log_of = |winner| sim.replica(winner, change.partition).map(|it| it.log.clone());
+                let election_of = |winner| (new.leader_epoch, log_of(winner).unwrap_or_default());
                 let is_cancel = change.trigger == Trigger::ReassignmentCancelled;
                 let chosen = if is_cancel { new.isr.first().copied() } else { new.leader };
                 // A replica that joins the ISR may lead at once, where its joining ends a move.
@@ -82,9 +87,14 @@ impl Durability {
                         || is_cancel && config.unclean_leader_election_enable
                         || old.last_known_leader == new.leader;
                     Invariant::AcknowledgedIsKept.require(allowed, || format!("{old:?} became {new:?} unasked"))?;
-                    let election = sim.replica(leader, change.partition).map(|it| (new.leader_epoch, it.log.clone()));
-                    self.ledgers[change.partition.index()].unclean_elections.extend(election);
+                    self.ledgers[change.partition.index()].unclean_elections.push(election_of(leader));
                 }
+                let ledger = &mut self.ledgers[change.partition.index()];
+                if let Some(leader) = new.leader.filter(|it| !has_joined && ledger.emptied_in_elr.contains(it)) {
+                    ledger.unclean_elections.push(election_of(leader));
+                }
+                ledger.emptied_in_elr.extend(change.old_replicas.iter().filter(|it| !change.replicas.contains(it)));
+                ledger.emptied_in_elr.retain(|it| new.elr.contains(it));
             }
             Event::Truncated(ref cut) if matches!(cut.cause, TruncationCause::PowerOff | TruncationCause::Wipe) => {
                 let removed = cut.removed.iter().map(|stored| (cut.broker, stored.leader_epoch, stored.base_offset));

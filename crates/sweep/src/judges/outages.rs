@@ -16,7 +16,7 @@ pub(super) struct Outages {
 struct Outage {
     /// Who led when it began. A change of `min.insync.replicas` makes the controller forget that.
     last_leader: Option<BrokerIx>,
-    /// Unclean election was switched during it, which by itself starts no election.
+    /// Unclean election was switched on, or a replica added, during it. Neither starts an unclean election by itself.
     is_unclean_late: bool,
 }
 
@@ -47,6 +47,10 @@ impl Judge for Outages {
                 Event::PartitionChanged(change) if change.old.leader.is_some() && change.new.leader.is_none() => {
                     self.outages[change.partition.index()] =
                         Outage { last_leader: change.old.leader, is_unclean_late: false };
+                }
+                Event::PartitionChanged(change) if change.new.leader.is_none() => {
+                    let is_added = |broker| !change.old_replicas.contains(broker);
+                    self.outages[change.partition.index()].is_unclean_late |= change.replicas.iter().any(is_added);
                 }
                 Event::ConfigChanged { setting, topic } => {
                     let outages = self.outages.iter_mut().zip(&spec.partitions);

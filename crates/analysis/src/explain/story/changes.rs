@@ -150,6 +150,12 @@ impl Narrator<'_> {
             Elected::Preferred => {
                 (Tone::Info, name.clone(), "is the preferred replica, the first assigned, and is in the ISR")
             }
+            Elected::FromElr if self.was_added_while_eligible(id, leader) => (
+                Tone::Bad,
+                name.clone(),
+                "was left in the ELR when a move deleted its replica, and was then added again: Kafka counts the \
+                 election as clean, but whatever the new replica lacks is given up",
+            ),
             Elected::FromElr => {
                 (Tone::Info, name.clone(), "is an eligible leader replica (ELR): nothing has been committed without it")
             }
@@ -169,9 +175,19 @@ impl Narrator<'_> {
         Telling { kind: BeatKind::Election, tone, headline, detail }
     }
 
+    /// Whether the broker's place in the ELR is older than its replica.
+    fn was_added_while_eligible(&self, id: EventId, broker: BrokerIx) -> bool {
+        let changes = self.run.events[..id.index()].iter().rev().filter_map(|(_, event)| match event {
+            Event::PartitionChanged(change) if change.partition == self.partition => Some(change),
+            _ => None,
+        });
+        changes.take_while(|it| it.new.elr.contains(&broker)).any(|it| !it.old_replicas.contains(&broker))
+    }
+
     /// It names only what decided the matter. How each replica stands is in the beat's explanation.
     fn offline(&self, id: EventId, change: &PartitionChange) -> Telling {
-        let eligible = without(&change.new.elr, change.old.leader.as_slice());
+        let mut eligible = without(&change.new.elr, change.old.leader.as_slice());
+        eligible.retain(|broker| change.replicas.contains(broker));
         let rest = match eligible.len() {
             _ if change.replicas.len() == 1 => "It held the only replica.".into(),
             _ if change.unclean_allowed => "Every other replica is fenced or shutting down.".into(),
