@@ -138,3 +138,12 @@ fn a_restore_brings_back_its_point_in_time_and_takes_as_long_as_its_bytes() {
         [(30, 0), (50, 0)]
     );
 }
+
+#[test]
+fn a_client_uses_the_one_topic_beside_the_offsets_topic() {
+    let topics = ["topic t replicas=1\n", "topic __consumer_offsets replicas=2\n"];
+    for [first, second] in [topics, [topics[1], topics[0]]] {
+        let run = run(&format!("duration 1s\n{first}{second}producer app"));
+        assert_eq!(run.spec().topics[run.spec().producers[0].topic.index()].name, "t");
+    }
+}

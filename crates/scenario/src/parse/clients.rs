@@ -4,6 +4,7 @@ use isrlab_engine::{
     ClientConfig, ConsumerConfig, ConsumerSpec, ProducerConfig, ProducerIx, ProducerSpec, Rate, TopicIx, TopicKind,
 };
 
+use super::groups::OFFSETS_TOPIC;
 use super::{Pairs, Parser};
 use crate::diagnostic::{Parsed, Problem, quote};
 use crate::settings::fields::{self, Fields};
@@ -127,15 +128,17 @@ pub(super) fn new_name<'a>(parser: &mut Parser<'a>, name: &'a str) -> Parsed<'a,
 }
 
 pub(super) fn topic<'a>(parser: &mut Parser<'a>, client: &'a str, pairs: &mut Pairs<'a>) -> Option<TopicIx> {
-    let topic =
-        match (pairs.take("topic"), parser.spec.topics.partition_point(|topic| topic.kind == TopicKind::Declared)) {
-            (Some(name), _) => parser.topic(name),
-            (None, 1) => Ok(TopicIx(0)),
-            // The topic's line is faulty, and has been reported.
-            (None, 0) if !parser.errors.is_empty() => return None,
-            (None, 0) => Err(Problem::new(client, "expected a `topic` line for this client to use")),
-            (None, _) => Err(Problem::new(client, "expected `topic=NAME` on this line, as there are several topics")),
-        };
+    let topics = &parser.spec.topics;
+    let is_offsets = |index: usize| topics[index].name == OFFSETS_TOPIC;
+    let topic = match (pairs.take("topic"), topics.partition_point(|topic| topic.kind == TopicKind::Declared)) {
+        (Some(name), _) => parser.topic(name),
+        (None, 1) => Ok(TopicIx(0)),
+        (None, 2) if is_offsets(0) || is_offsets(1) => Ok(TopicIx::new(usize::from(is_offsets(0)))),
+        // The topic's line is faulty, and has been reported.
+        (None, 0) if !parser.errors.is_empty() => return None,
+        (None, 0) => Err(Problem::new(client, "expected a `topic` line for this client to use")),
+        (None, _) => Err(Problem::new(client, "expected `topic=NAME` on this line, as there are several topics")),
+    };
     topic.map_err(|problem| parser.fail(problem)).ok()
 }
 
