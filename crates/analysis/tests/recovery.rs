@@ -147,3 +147,10 @@ fn a_client_uses_the_one_topic_beside_the_offsets_topic() {
         assert_eq!(run.spec().topics[run.spec().producers[0].topic.index()].name, "t");
     }
 }
+
+#[test]
+fn a_deleted_topic_has_no_offsets_for_the_mirror_to_translate() {
+    let read_twice =
+        |fault| recovery(&format!("{MIRRORED}at 100s {fault}\nat 130s failover offsets=translated")).read_twice;
+    assert_eq!(read_twice("delete-topic t"), read_twice("poweroff region:primary"));
+}

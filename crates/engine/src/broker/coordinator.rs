@@ -62,13 +62,13 @@ impl Broker {
         let declared = &ctx.spec.consumers[consumer.index()];
         let partition = self.partitions.find(declared.offsets_partition?)?;
         let known = partition.log.high_watermark().max(partition.leadership()?.epoch_start);
-        let deletions = self.image.as_ref()?.life(declared.topic).deletions;
+        let life = self.image.as_ref()?.life(declared.topic);
         let mut offsets = vec![None; ctx.spec.topics[declared.topic.index()].partitions.len()];
         for stored in partition.log.batches_from(partition.log.start_offset()).rev().filter(|it| it.base_offset < known)
         {
-            // A topic's offsets are deleted with it.
             let Some(commit) = stored.batch.commit.as_ref().filter(|it| it.consumer == consumer) else { continue };
-            if commit.topic_deletions != deletions {
+            // A topic's offsets are deleted with it, and no commit counts while it is gone.
+            if commit.topic_deletions != life.deletions || !life.exists {
                 break;
             }
             offsets.iter_mut().zip(&commit.offsets).for_each(|(newer, older)| *newer = newer.or(*older));
