@@ -148,3 +148,16 @@ fn a_removed_replica_that_stays_in_the_elr_is_not_called_complete() {
     assert_eq!(loss.at, election.at);
     assert!(loss.detail.contains("The new leader's log does not have them"), "{}", loss.detail);
 }
+
+#[test]
+fn a_procedure_that_the_run_cuts_short_is_a_warning() {
+    let count = |lines| {
+        let found = warnings(&format!("topic t replicas=1,2,3 size=10GB\nbackup b\n{lines}"));
+        found.iter().filter(|it| it.starts_with("the run ends before")).count()
+    };
+    assert_eq!(count("duration 3m\nat 1s rolling-restart"), 0);
+    assert_eq!(count("duration 20s\nat 1s rolling-restart"), 1);
+    assert_eq!(count("duration 3m\nat 1s rolling-restart\nat 5s kill 3"), 1);
+    assert_eq!(count("duration 20s\nat 1s restore b"), 1);
+    assert_eq!(count("duration 4m\nat 1s restore b\nat 2s restore b"), 0);
+}

@@ -1,8 +1,8 @@
 //! The report of a run, in the shape that the scenario language promises.
 
 use isrlab_engine::{
-    BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, PartitionChange, PartitionIx, ProducerIx, Spec,
-    Time,
+    Action, BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, PartitionChange, PartitionIx, ProducerIx,
+    Spec, Time,
 };
 use isrlab_scenario::{Diagnostic, FORMAT, OutcomeFigure, names, sorted_by_key};
 
@@ -18,7 +18,7 @@ pub struct Report<'a> {
     run: &'a Run,
     /// In the order of the text.
     pub expectations: Vec<Outcome>,
-    /// The parser's, then the timed lines that changed nothing.
+    /// The parser's, then the timed lines that changed nothing or did not come to their end.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -37,9 +37,33 @@ impl Run {
                 warnings.push(Diagnostic { line, column: 1, length: 1, message });
             }
         }
+        warnings.extend(self.unfinished_procedures());
         // A line that repeats would say the same each time.
         warnings.dedup();
         Report { run: self, expectations: sorted_by_key(self.judged.clone(), |outcome| outcome.line.into()), warnings }
+    }
+
+    /// The outcomes of a procedure that is cut short look better than they are.
+    fn unfinished_procedures(&self) -> Vec<Diagnostic> {
+        let mut open: Vec<(u32, &str)> = Vec::new();
+        for (_, event) in &self.events {
+            match *event {
+                Event::Performed { line, action: Action::RollingRestart(_), .. } => open.push((
+                    line,
+                    "the run ends before this rolling restart does: it needs a longer `duration`, or is waiting for a broker or a replica that does not come back",
+                )),
+                Event::Performed { line, action: Action::Restore { .. }, .. } => {
+                    open.push((line, "the run ends before this restore does"))
+                }
+                Event::ProcedureFinished { line } | Event::NoEffect { line, node: None, .. } => {
+                    if let Some(place) = open.iter().position(|it| it.0 == line) {
+                        open.remove(place);
+                    }
+                }
+                _ => {}
+            }
+        }
+        open.into_iter().map(|(line, text)| Diagnostic { line, column: 1, length: 1, message: text.into() }).collect()
     }
 }
 
