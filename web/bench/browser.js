@@ -62,3 +62,18 @@ export async function trace(page, meanwhile) {
   const events = JSON.parse(String(await browser.stopTracing())).traceEvents;
   return events.sort((a, b) => a.ts - b.ts);
 }
+
+/**
+ * In milliseconds of the page's thread's CPU time.
+ * @param {Page} page
+ * @param {() => Promise<unknown>} meanwhile
+ */
+export async function longestTask(page, meanwhile) {
+  const events = await trace(page, async () => {
+    await page.evaluate(() => console.timeStamp("begin"));
+    await meanwhile();
+  });
+  const thread = events.find((event) => event.name === "TimeStamp" && event.args.data?.message === "begin");
+  const own = events.filter((event) => Reflect.get(event, "tid") === Reflect.get(thread ?? {}, "tid"));
+  return own.reduce((most, event) => Math.max(most, event.tdur ?? 0), 0) / 1000;
+}

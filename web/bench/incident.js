@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { filesIn, root } from "../build/paths.js";
-import { trace, withBrowser } from "./browser.js";
+import { longestTask, withBrowser } from "./browser.js";
 import { timed } from "./command.js";
 import { row } from "./table.js";
 
@@ -56,14 +56,11 @@ const dropped = (bench, path) =>
     await page.goto(`${bench.page}?view=incident`);
     await page.locator("#incident-text").waitFor();
     let seconds = NaN;
-    const events = await trace(page, async () => {
-      await page.evaluate(() => console.timeStamp("choose"));
+    const longest = await longestTask(page, async () => {
       const start = performance.now();
       await page.locator(".incident input[type=file]").setInputFiles(path);
       await page.locator(".logged").waitFor({ timeout: 300_000 });
       seconds = (performance.now() - start) / 1000;
     });
-    const thread = events.find((event) => event.name === "TimeStamp" && event.args.data?.message === "choose");
-    const own = events.filter((event) => Reflect.get(event, "tid") === Reflect.get(thread ?? {}, "tid"));
-    return { seconds, longest: own.reduce((most, event) => Math.max(most, event.tdur ?? 0), 0) / 1000 };
+    return { seconds, longest };
   });

@@ -6,10 +6,11 @@ import { cluster } from "./cluster.js";
 import { engine, growth } from "./engine.js";
 import { incident } from "./incident.js";
 import { loading } from "./loading.js";
+import { longRun } from "./long-run.js";
 import { playing } from "./playing.js";
 
 /** @type {Record<string, () => Promise<import("./table.js").Row[]>>} */
-const TABLES = { loading, playing, engine, growth, cluster, incident };
+const TABLES = { loading, playing, "long-run": longRun, engine, growth, cluster, incident };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TABLES);
 const unknown = chosen.find((name) => !Object.hasOwn(TABLES, name));

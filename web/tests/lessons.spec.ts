@@ -92,16 +92,16 @@ test("the reader's change reruns the lesson, and no caption of the author's outl
 
 test("progress is kept, and Back returns to the course", async ({ page }) => {
   await page.goto("./?view=lessons");
-  await expect(page.locator(".tile")).toHaveCount(19);
+  await expect(page.locator(".tile")).toHaveCount(COURSE.length);
   await page.getByRole("link", { name: /^Start/ }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("1. Leader");
   await page.goBack();
-  await expect(page.locator(".tile")).toHaveCount(19);
+  await expect(page.locator(".tile")).toHaveCount(COURSE.length);
   await open(page, COURSE[0]!, 99);
   await button(page, "Next lesson").click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("2. The high watermark");
   await page.goto("./?view=lessons");
-  await expect(page.getByText("1 of 19 finished")).toBeVisible();
+  await expect(page.getByText(`1 of ${COURSE.length} finished`)).toBeVisible();
   await expect(page.getByRole("link", { name: "Continue: The high watermark" })).toBeVisible();
   await button(page, "Reset").click();
   await expect(page.getByRole("link", { name: /^Start/ })).toBeVisible();

@@ -12,6 +12,7 @@ mod incident;
 pub mod input;
 mod link;
 pub mod output;
+mod plan;
 mod progress;
 mod run;
 mod svg;
@@ -51,6 +52,8 @@ enum Command {
     Unlink(unlink::Args),
     /// Turn Kafka's own listings and configuration into a scenario
     Import(import::Args),
+    /// Add a reassignment plan to a scenario, so that it plays
+    Plan(plan::Args),
     /// Tell what the loss of each broker or rack would do to a cluster
     Audit(audit::Args),
     /// Search for a few faults that lose an acknowledged record
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Link(args) => link::run(&args),
         Command::Unlink(args) => unlink::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Plan(args) => plan::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Hunt(args) => hunt::run(&args),
         Command::Incident(args) => incident::run(&args),

@@ -22,6 +22,7 @@ mod keys;
 mod lines;
 mod mentions;
 mod notebook;
+mod plan;
 mod prefix;
 mod read;
 mod reading;
@@ -37,6 +38,7 @@ pub use isrlab_cluster::words::{join_ids, some_of};
 pub use isrlab_cluster::{About, Assumption, Cluster, ClusterPartition, ClusterProducer, ClusterTopic, Origin};
 pub use keys::{MIN_ISR, UNCLEAN, is_rack_name};
 pub use lines::raw_lines;
+pub use plan::{Planned, add_plan};
 pub use read::{MOST_BYTES, Source, read};
 pub use reading::*;
 

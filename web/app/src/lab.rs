@@ -20,6 +20,9 @@ pub struct Lab {
     pub focus: Option<Shared<Focus>>,
     /// In percent, while a long run is being computed.
     pub progress: Option<u8>,
+    /// Whether the reader has cancelled that, and how to; `false` starts it again.
+    pub is_cancelled: bool,
+    pub cancel: Callback<bool>,
     pub player: Player,
     navigator: Shared<Navigator>,
 }
@@ -143,24 +146,28 @@ pub fn use_new_lab() -> Lab {
     let state = navigator.state();
     // For the texts that no change carries: those of Undo and Redo.
     use_memo(state.text.clone(), |text| crate::browser::keep_for_crash(text));
-    let computed = isrlab_ui::use_run(state.scenario.clone());
+    let computed = isrlab_ui::use_run_while(state.scenario.clone(), state.place.shows_scenario());
     let focus = isrlab_ui::use_focus(computed.run, state.partition);
     let player = isrlab_ui::use_player(focus.as_ref());
     navigator.player.get_or_init(|| player.clone());
-    let lab = Lab { state, focus, progress: computed.progress, player, navigator };
+    let isrlab_ui::Computed { progress, is_cancelled, cancel, .. } = computed;
+    let lab = Lab { state, focus, progress, is_cancelled, cancel, player, navigator };
 
     let cued = lab.clone();
-    use_effect_with((lab.state.cue, lab.state.draft, lab.progress.is_none()), move |&(cue, _, is_ready)| {
-        let Some(cue) = cue else { return };
-        cued.player.pause();
-        if is_ready {
-            cued.player.seek(cue.at);
-            if cue.playing && !cued.player.stepwise() {
-                cued.player.play();
+    use_effect_with(
+        (lab.state.cue, lab.state.draft, lab.progress.is_none() && !lab.is_cancelled),
+        move |&(cue, _, is_ready)| {
+            let Some(cue) = cue else { return };
+            cued.player.pause();
+            if is_ready {
+                cued.player.seek(cue.at);
+                if cue.playing && !cued.player.stepwise() {
+                    cued.player.play();
+                }
+                cued.dispatch(Change::Cue(None));
             }
-            cued.dispatch(Change::Cue(None));
-        }
-    });
+        },
+    );
     let shown = lab.clone();
     use_effect_with(lab.state.entry, move |_| shown.player.set_visible(shown.shows_player()));
     lab

@@ -64,6 +64,7 @@ pub const TABS: &[Entry] = &[
         label: "Shell",
         render: || lazy!(tabs::terminal, tabs::with_run(|props| html! { <tabs::Terminal ..props /> })),
     },
+    Entry { id: "move", label: "Move", render: || lazy!(moves::moves, html! { <tabs::Moves /> }) },
     Entry { id: "scenario", label: "Scenario", render: || lazy!(tabs::editor, html! { <crate::sandbox::Editor /> }) },
 ];
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use isrlab_engine::{BrokerIx, Flight, Node, Offset, PartitionIx, ProducerIx, RecordId, Time};
+use isrlab_engine::{BrokerIx, Flight, Node, Offset, PartitionIx, ProducerIx, RecordId, Spec, Time};
 use isrlab_scenario::link::LinkError;
 use isrlab_scenario::{Diagnostic, Scenario, names, parse};
 use isrlab_ui::Shared;
@@ -41,6 +41,8 @@ pub struct State {
     pub errors: Rc<Vec<Diagnostic>>,
     /// The one that the place names.
     pub partition: PartitionIx,
+    /// Whether that is there as the run's worst, and not by the reader's choice. It then changes with the run.
+    pub follows_worst: bool,
     /// It belongs to the present run and partition, and goes when they do.
     pub selection: Option<Selection>,
     /// Where to put the playhead once the run is ready.
@@ -92,6 +94,7 @@ pub enum Change {
     Figure(Option<AttrValue>),
     Tab(Option<&'static str>),
     Partition(PartitionIx),
+    WorstPartition(PartitionIx),
     Select(Option<Selection>),
     ShowEverything(bool),
 }
@@ -124,7 +127,10 @@ impl State {
                 browser::store(DETAIL, if everything { EVERYTHING } else { "essentials" });
             }
             Change::Tab(id) => self.set_param(TAB, id),
-            Change::Partition(partition) => self.stage(partition),
+            Change::Partition(partition) | Change::WorstPartition(partition) => {
+                self.follows_worst = matches!(change, Change::WorstPartition(_));
+                self.stage(Some(partition));
+            }
             Change::Select(selection) => {
                 if let Some(selection) = &selection {
                     self.set_param(TAB, Some(if matches!(selection, Selection::Beat(_)) { "why" } else { "inspect" }));
@@ -140,6 +146,7 @@ impl State {
         if let Some(draft) = draft {
             // The last good run is another scenario's, and must not pass for this one.
             (self.draft, self.undo, self.cue, self.scenario) = (draft.id, draft.undo, Some(draft.playhead), None);
+            self.follows_worst = false;
             self.load(draft.text);
         }
         self.find_partition();
@@ -174,20 +181,27 @@ impl State {
     /// Finds the partition by its name, since an edit may have changed its index.
     fn find_partition(&mut self) {
         if let Some(scenario) = self.scenario.as_ref().filter(|_| self.place.param_names().contains(&PARTITION)) {
-            let named = names::find_partition(&scenario.spec, self.place.param(PARTITION));
-            self.stage(named.unwrap_or_default());
+            let name = self.place.param(PARTITION);
+            let named = names::find_partition(&scenario.spec, name).ok().filter(|_| name.is_some());
+            self.stage(named);
         }
     }
 
-    fn stage(&mut self, partition: PartitionIx) {
+    fn stage(&mut self, chosen: Option<PartitionIx>) {
         let Some(Shared(scenario)) = self.scenario.clone() else { return };
-        // The first partition is the default, and needs no name.
-        let is_named = (1..scenario.spec.partitions.len()).contains(&partition.index());
+        let (partition, least) = (chosen.unwrap_or_default(), usize::from(!has_many_partitions(&scenario.spec)));
+        // Of a few partitions the first is the default, and needs no name. Of many, the worst is.
+        let is_named = chosen.is_some() && (least..scenario.spec.partitions.len()).contains(&partition.index());
         self.set_param(PARTITION, is_named.then(|| names::partition(&scenario.spec, partition)).as_deref());
         if std::mem::replace(&mut self.partition, partition) != partition {
             self.selection = None;
         }
     }
+}
+
+/// Whether the sandbox leads with a summary, and stages the worst partition unless one is chosen.
+pub fn has_many_partitions(spec: &Spec) -> bool {
+    spec.shown_partitions() > 4 && spec.recovery.mirrors.is_empty()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 pub mod cluster;
 pub mod hunt;
 pub mod incident;
+pub mod plan;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,7 @@ pub enum Request {
     Cluster(cluster::Request),
     Hunt(hunt::Request),
     Incident(incident::Request),
+    Plan(plan::Request),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub enum Reply {
     Cluster(cluster::Reply),
     Hunt(hunt::Reply),
     Incident(incident::Reply),
+    Plan(plan::Reply),
 }
 
 /// A file that crosses as it is, so that only the worker loads its bytes.

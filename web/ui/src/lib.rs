@@ -36,7 +36,7 @@ pub use message::Message;
 pub use outcomes::Outcomes;
 pub use picture::{Pick, picture};
 pub use player::{Player, use_player, use_watch};
-pub use run::{Computed, use_focus, use_run, use_slices};
+pub use run::{Computed, is_large, use_focus, use_run, use_run_while, use_slices};
 pub use settings::{KEYS, Settings, has_control};
 pub use shared::Shared;
 pub use size::use_size;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use gloo_timers::callback::Timeout;
 use isrlab_analysis::{Run, Runner};
-use isrlab_engine::PartitionIx;
-use isrlab_scenario::Scenario;
+use isrlab_engine::{PartitionIx, Spec};
+use isrlab_scenario::{Scenario, limits};
 use isrlab_scene::Focus;
 use yew::prelude::*;
 
@@ -16,6 +16,8 @@ use crate::Shared;
 const SLICE_MS: f64 = 24.0;
 /// The first slice also pays for compiling the engine. Cut short, it would put a progress bar before the first frame.
 const FIRST_SLICE_MS: f64 = 400.0;
+/// A run of this many records, or of this many replicas, is large: see [`is_large`].
+const LARGE: (u64, usize) = (100_000, 3_000);
 /// Engine inputs between two looks at the clock.
 const STRIDE: u64 = 500;
 
@@ -25,45 +27,87 @@ pub struct Computed {
     pub run: Option<Shared<Run>>,
     /// In percent.
     pub progress: Option<u8>,
+    /// Whether the reader has cancelled the work on this scenario. There is no `run` then.
+    pub is_cancelled: bool,
+    /// Cancels the work, or with `false` starts it again.
+    pub cancel: Callback<bool>,
+}
+
+/// Whether its run takes so much time and memory that the page holds one at a time, and starts none unasked.
+pub fn is_large(spec: &Spec) -> bool {
+    limits::records(spec) >= LARGE.0 || spec.partitions.iter().map(|it| it.replicas.len()).sum::<usize>() >= LARGE.1
 }
 
 #[derive(Default)]
 struct Job {
     scenario: Option<Shared<Scenario>>,
+    is_cancelled: bool,
+    is_large: bool,
+    /// Made by the first slice, so that a large run starts only once the page has let go of the one before.
     runner: Option<Runner>,
+    is_due: bool,
     run: Option<Shared<Run>>,
 }
 
 impl Job {
-    /// Handles up to `max_work` inputs. Returns whether nothing is left to do.
+    fn start(&mut self, scenario: Option<Shared<Scenario>>) {
+        // The last run stays up meanwhile, unless that would be a second large one.
+        let run = self.run.take().filter(|run| scenario.is_some() && !is_large(run.spec()));
+        let is_large = scenario.as_ref().is_some_and(|scenario| is_large(&scenario.spec));
+        *self = Self { is_due: scenario.is_some(), scenario, is_large, run, ..Self::default() };
+    }
+
+    /// Handles up to `max_work` inputs. Returns whether the slice should end.
     fn advance(&mut self, max_work: u64) -> bool {
-        if let Some(runner) = self.runner.take_if(|runner| runner.advance(max_work)) {
-            self.run = Some(Shared::new(runner.finish()));
+        let Some(scenario) = self.scenario.as_ref().filter(|_| self.is_due) else { return true };
+        let runner = self.runner.get_or_insert_with(|| Runner::new(scenario.0.clone()));
+        // Finishing and first drawing a large run get a slice of their own.
+        let has_rested = !self.is_large || runner.advance(0);
+        let is_over = runner.advance(max_work);
+        if let Some(runner) = self.runner.take_if(|_| is_over && has_rested) {
+            (self.run, self.is_due) = (Some(Shared::new(runner.finish())), false);
         }
-        self.runner.is_none()
+        is_over
     }
 
     fn progress(&self) -> Option<u8> {
-        let whole = self.scenario.as_ref()?.spec.duration.max(1);
-        Some((self.runner.as_ref()?.progress() * 100 / whole).clamp(0, 99) as u8)
+        let whole = self.scenario.as_ref().filter(|_| self.is_due)?.spec.duration.max(1);
+        Some((self.runner.as_ref().map_or(0, Runner::progress) * 100 / whole).clamp(0, 99) as u8)
     }
 }
 
 /// The run of `scenario`. A new scenario cancels the work on the one before.
 #[hook]
 pub fn use_run(scenario: Option<Shared<Scenario>>) -> Computed {
+    use_run_while(scenario, true)
+}
+
+/// As [`use_run`], but the work waits for as long as the run is not `wanted`.
+#[hook]
+pub fn use_run_while(scenario: Option<Shared<Scenario>>, wanted: bool) -> Computed {
     let job: Rc<RefCell<Job>> = use_mut_ref(Job::default);
+    let (update, cancelled) = (use_force_update(), job.clone());
+    let cancel = use_callback((), move |is_cancelled, ()| {
+        let scenario = cancelled.take().scenario;
+        match is_cancelled {
+            true => *cancelled.borrow_mut() = Job { scenario, is_cancelled, ..Job::default() },
+            false => cancelled.borrow_mut().start(scenario),
+        }
+        update.force_update();
+    });
     let computed = {
         let mut job = job.borrow_mut();
         if job.scenario != scenario {
-            job.runner = scenario.as_ref().map(|scenario| Runner::new(scenario.0.clone()));
-            job.run = job.run.take().filter(|_| scenario.is_some());
-            job.scenario = scenario;
-            work_for_a_slice(&mut |max_work| job.advance(max_work));
+            job.start(scenario);
+            if job.is_due && !job.is_large {
+                thread_local!(static NEXT_MS: Cell<f64> = const { Cell::new(FIRST_SLICE_MS) });
+                work_for(NEXT_MS.replace(SLICE_MS), &mut |max_work| job.advance(max_work));
+            }
         }
-        Computed { run: job.run.clone(), progress: job.progress() }
+        Computed { run: job.run.clone(), progress: job.progress(), is_cancelled: job.is_cancelled, cancel }
     };
-    use_slices(computed.progress.map(|_| Box::new(move |max_work| job.borrow_mut().advance(max_work)) as _));
+    let is_working = wanted && computed.progress.is_some();
+    use_slices(is_working.then(|| Box::new(move |max_work| job.borrow_mut().advance(max_work)) as _));
     computed
 }
 
@@ -76,7 +120,7 @@ pub fn use_slices(advance: Option<Box<dyn FnMut(u64) -> bool>>) {
     use_effect(move || {
         let next = advance.map(|mut advance| {
             Timeout::new(0, move || {
-                work_for_a_slice(&mut advance);
+                work_for(SLICE_MS, &mut advance);
                 update.force_update();
             })
         });
@@ -84,9 +128,8 @@ pub fn use_slices(advance: Option<Box<dyn FnMut(u64) -> bool>>) {
     });
 }
 
-fn work_for_a_slice(advance: &mut dyn FnMut(u64) -> bool) {
-    thread_local!(static NEXT_MS: Cell<f64> = const { Cell::new(FIRST_SLICE_MS) });
-    let deadline = js_sys::Date::now() + NEXT_MS.replace(SLICE_MS);
+fn work_for(milliseconds: f64, advance: &mut dyn FnMut(u64) -> bool) {
+    let deadline = js_sys::Date::now() + milliseconds;
     while !advance(STRIDE) && js_sys::Date::now() < deadline {}
 }
 

@@ -8,7 +8,7 @@ use web_sys::{Element, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::picture::corner;
-use crate::{Pick, Player, Shared, picture, use_size, use_watch};
+use crate::{Pick, Player, Shared, is_large, picture, use_size, use_watch};
 
 /// How far the pointer must move before a press on a timed line becomes a drag.
 const SLOP: i32 = 4;
@@ -37,6 +37,9 @@ pub struct Props {
     /// Without it, a click on a timed line goes to just before it.
     #[prop_or_default]
     pub onedit: Option<Callback<StepEdit>>,
+    /// Draws other lanes than the partition's, at a width.
+    #[prop_or_default]
+    pub lanes: Option<Callback<i32, isrlab_scene::Timeline>>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,10 +50,11 @@ enum Gesture {
 }
 
 #[component]
-pub fn Timeline(Props { focus, player, veil, onedit }: &Props) -> Html {
+pub fn Timeline(Props { focus, player, veil, onedit, lanes }: &Props) -> Html {
     let node = use_node_ref();
     let (width, _) = use_size(&node);
     let gesture = use_memo((), |()| std::cell::Cell::new(Gesture::None));
+    let dropped_at = use_memo((), |()| std::cell::Cell::new(None));
     let onpick =
         use_callback((focus.clone(), player.clone(), onedit.clone()), |pick: Pick, (focus, player, onedit)| {
             match (pick.subject, onedit) {
@@ -59,7 +63,10 @@ pub fn Timeline(Props { focus, player, veil, onedit }: &Props) -> Html {
                 _ => {}
             }
         });
-    let isrlab_scene::Timeline { scene, axis } = isrlab_scene::timeline(focus, width, *veil);
+    let drawn = use_memo((focus.clone(), width, *veil, lanes.clone()), |(focus, width, veil, lanes)| {
+        lanes.as_ref().map_or_else(|| isrlab_scene::timeline(focus, *width, *veil), |lanes| lanes.emit(*width))
+    });
+    let isrlab_scene::Timeline { scene, axis } = (*drawn).clone();
     let last = veil.unwrap_or(axis.end);
     let gestures = Shared::new(Gestures {
         focus: focus.clone(),
@@ -67,6 +74,7 @@ pub fn Timeline(Props { focus, player, veil, onedit }: &Props) -> Html {
         onedit: onedit.clone(),
         node: node.clone(),
         gesture,
+        dropped_at,
         axis,
         last,
     });
@@ -112,6 +120,8 @@ struct Gestures {
     onedit: Option<Callback<StepEdit>>,
     node: NodeRef,
     gesture: std::rc::Rc<std::cell::Cell<Gesture>>,
+    /// Where the flag that is being dragged will go, if it does not go there at once.
+    dropped_at: std::rc::Rc<std::cell::Cell<Option<Time>>>,
     axis: TimeAxis,
     last: Time,
 }
@@ -150,14 +160,29 @@ impl Gestures {
                     self.gesture.set(Gesture::Step { line, from_x, from, at, moved: true });
                     let grain = if self.axis.end > 200 * SECOND { SECOND } else { SECOND / 2 };
                     let to = self.axis.time_at(self.axis.x_of(from) + shift);
-                    self.move_step(line, (to + grain / 2) / grain * grain, moved);
+                    let to = (to + grain / 2) / grain * grain;
+                    // An edit takes a large run away, and the timeline with it. So the flag moves when it is let go.
+                    match is_large(self.focus.spec()) {
+                        true => self.show_flag_at(line, to),
+                        false => self.move_step(line, to, moved),
+                    }
                 }
             }
             _ => {}
         }
     }
 
+    fn show_flag_at(&self, line: u32, at: Time) {
+        let flag =
+            self.node.cast::<Element>().and_then(|root| root.query_selector(&format!("[data-line='{line}']")).ok()?);
+        flag.inspect(|flag| drop(flag.set_attribute("transform", &format!("translate({} 0)", self.axis.x_of(at)))));
+        self.dropped_at.set(Some(at));
+    }
+
     fn release(&self, event: &PointerEvent) {
+        if let (Gesture::Step { line, .. }, Some(to)) = (self.gesture.get(), self.dropped_at.take()) {
+            self.move_step(line, to, false);
+        }
         if let Gesture::Scrub { resume } = self.gesture.get() {
             if event.type_() == "pointerup" {
                 self.drag(event);

@@ -5,6 +5,7 @@ mod given;
 mod hunt;
 mod incident;
 mod page;
+pub mod plan;
 mod worker;
 
 use yew::prelude::*;

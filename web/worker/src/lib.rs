@@ -4,7 +4,7 @@ mod cluster;
 mod hunt;
 mod incident;
 
-use isrlab_protocol::{Reply, Request};
+use isrlab_protocol::{Reply, Request, plan};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -34,8 +34,17 @@ impl Server {
         match request {
             Request::Cluster(request) => post(&Reply::Cluster(self.cluster.answer(request)?)),
             Request::Incident(request) => self.incident.answer(request, &|reply| post(&Reply::Incident(reply))),
+            Request::Plan(request) => post(&Reply::Plan(add_plan(&request))),
             Request::Hunt(request) => hunt::search(&request, &|reply| post(&Reply::Hunt(reply))),
         }
+    }
+}
+
+fn add_plan(request: &plan::Request) -> plan::Reply {
+    let pasted = isrlab_import::Source { name: "", text: &request.plan };
+    match isrlab_import::add_plan(&request.scenario, pasted, request.at, request.throttle) {
+        Ok(isrlab_import::Planned { scenario, account }) => plan::Reply::Added { scenario, account },
+        Err(why) => plan::Reply::Refused(why),
     }
 }
 

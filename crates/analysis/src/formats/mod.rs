@@ -3,8 +3,10 @@
 mod alert;
 mod describe;
 mod logs;
+mod prometheus;
 pub mod wording;
 
 pub use alert::{ALERT_AFTER, under_replicated};
 pub use describe::{Filter, describe};
 pub use logs::{LogLine, log_lines};
+pub use prometheus::{ALERTS, Alert, prometheus_rules};

@@ -62,6 +62,18 @@ pub fn remove_lines(text: &str, numbers: Range<u32>) -> String {
     text.split_inclusive('\n').zip(1..).filter(|(_, number)| !numbers.contains(number)).map(|(kept, _)| kept).collect()
 }
 
+/// Gives the moves on these lines this throttle, or none.
+pub fn set_throttle(text: &str, numbers: &[u32], rate: Option<u64>) -> String {
+    let (mut patch, option) = (Patch::new(text), format!("throttle={}", rate.map_or("off".into(), names::bandwidth)));
+    for line in lines(text).filter(|line| numbers.contains(&line.number)) {
+        match line.words.clone().find(|word| pair(word).is_ok_and(|pair| is(pair.0, "throttle"))) {
+            Some(word) => patch.replace(word, &option),
+            None => patch.extend(&line, &option),
+        }
+    }
+    patch.apply()
+}
+
 /// The value of a timed line's `every` or `until`. A caption's words are no such thing.
 fn word_after<'a>(line: &Line<'a>, keyword: &str) -> Option<&'a str> {
     let is_caption = ["say", "ask", "because"].iter().any(|verb| is(verb_of(line), verb));

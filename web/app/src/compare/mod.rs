@@ -18,6 +18,7 @@ pub use side_b::{as_words, settings as side_b};
 use crate::lab::{Lab, use_lab};
 use crate::place::PARTITION;
 use crate::registry::SANDBOX;
+use crate::sandbox::computing;
 use crate::state::Change;
 use crate::tabs::{button, text};
 
@@ -41,8 +42,10 @@ pub fn Compare() -> Html {
     }
     match (&lab.focus, lab.progress) {
         (Some(a), None) => html! { <Sides key={lab.state.entry} {a} /> },
-        (_, Some(progress)) => text("notice muted", format!("Computing the run: {progress}%")),
-        (None, None) => text("notice muted", "The scenario has no topic, so there is nothing to compare."),
+        (None, None) if !lab.is_cancelled => {
+            text("notice muted", "The scenario has no topic, so there is nothing to compare.")
+        }
+        _ => computing("notice muted", lab.progress, lab.is_cancelled, &lab.cancel),
     }
 }
 
@@ -76,7 +79,7 @@ fn Sides(Props { a }: &Props) -> Html {
             html! { <p class="note bad" role="alert">{ quoting(&format!("Side B cannot run: {problem}.")) }</p> }
         }
         (_, Some(b)) => playing(&lab, b),
-        (_, None) => text("note info", format!("Computing the run: {}%", computed.progress.unwrap_or(0))),
+        (_, None) => computing("note info", computed.progress, computed.is_cancelled, &computed.cancel),
     };
     // Those of the text itself are the sandbox's to show.
     let warnings = warnings.iter().filter(|warning| warning.line == 0);

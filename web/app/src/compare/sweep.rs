@@ -5,14 +5,14 @@ use std::cell::RefCell;
 use isrlab_analysis::comparison::{MEASURES, MOST_VALUES, Measure, Sweep, SweepPlan, read_values};
 use isrlab_analysis::words;
 use isrlab_scenario::{Override, Scenario, edit, names, tunable};
-use isrlab_ui::{Focus, Shared, use_slices};
+use isrlab_ui::{Focus, Shared, is_large, use_slices};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::key_list::KeyList;
 use super::plots::{SIDES, plot};
 use crate::lab::use_lab;
-use crate::tabs::{table, text};
+use crate::tabs::{button, table, text};
 
 /// The parameter for the setting that is swept.
 pub const KEY: &str = "sweep";
@@ -48,7 +48,10 @@ pub fn SweepCard(Props { a, b, settings }: &Props) -> Html {
     };
     let job = use_memo(plan, |plan| RefCell::new(Sweep::new(plan.clone())));
     let (sweep, working) = (job.borrow(), job.clone());
-    use_slices((!sweep.is_done()).then(|| Box::new(move |work| working.borrow_mut().advance(work)) as _));
+    let chosen = use_state(|| None);
+    let is_held = !sweep.is_done() && chosen.unwrap_or_else(|| is_large(a.spec()));
+    let is_running = !sweep.is_done() && !is_held;
+    use_slices(is_running.then(|| Box::new(move |work| working.borrow_mut().advance(work)) as _));
 
     let (keyed, listed) = (lab.clone(), lab.clone());
     let onkey = move |key: String| {
@@ -66,7 +69,7 @@ pub fn SweepCard(Props { a, b, settings }: &Props) -> Html {
     });
     let own = [own[0], own[1].filter(|_| own[1] != own[0])];
     html! {
-        <section class="card stack sweep" aria-label="Across one setting" aria-busy={(!sweep.is_done()).to_string()}>
+        <section class="card stack sweep" aria-label="Across one setting" aria-busy={is_running.to_string()}>
             <div class="row">
                 <h2 class="card-title">{ "Across" }</h2>
                 <KeyList focus={a} label="Setting to sweep" chosen={key.to_owned()} onchange={onkey} />
@@ -75,7 +78,12 @@ pub fn SweepCard(Props { a, b, settings }: &Props) -> Html {
                     <p><span class="key side-A">{ "A" }</span>{ " " }<span class="key side-B">{ "B" }</span></p>
                 }
             </div>
-            { text("muted", about(&sweep, b.is_some(), own)) }
+            <div class="row">
+                { text("muted", if is_held { runs_left(&sweep) } else { about(&sweep, b.is_some(), own) }) }
+                if !sweep.is_done() {
+                    { button("btn small", if is_held { "Run them" } else { "Stop" }, Callback::from(move |_| chosen.set(Some(!is_held)))) }
+                }
+            </div>
             { (typed.len() > MOST_VALUES).then(|| text("note warn", format!("Only the first {MOST_VALUES} values are run."))) }
             { refusals(&sweep) }
             <div class="plots">{ MEASURES.iter().map(|measure| plot(&sweep, measure, own)).collect::<Html>() }</div>
@@ -102,6 +110,11 @@ fn Values(ValuesProps { values, usual, onchange }: &ValuesProps) -> Html {
         node.cast::<HtmlInputElement>().inspect(|input| input.set_value(values));
     });
     html! { <input ref={node} class="field mono" aria-label="Values to sweep" placeholder={usual} spellcheck="false" autocapitalize="off" {onchange} /> }
+}
+
+fn runs_left(sweep: &Sweep) -> String {
+    let (finished, all) = sweep.progress();
+    format!("{} to go.", words::count(all - finished, "run"))
 }
 
 fn about(sweep: &Sweep, b_runs: bool, own: [Option<usize>; 2]) -> String {

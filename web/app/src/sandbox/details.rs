@@ -41,7 +41,7 @@ pub fn Details(Props { column }: &Props) -> Html {
                 <section class="card counts-card" aria-label="Records">
                     <h2 class="card-title">{ "Records so far" }</h2>
                     <Counts {focus} player={&lab.player} />
-                    { outlook(focus) }
+                    { outlook(&lab, focus) }
                 </section>
             }
             { panel(&lab) }
@@ -95,7 +95,7 @@ fn digest(focus: &Focus) -> String {
 }
 
 /// How the run ends, so that a setting's effect shows wherever the playhead is.
-fn outlook(focus: &Focus) -> Html {
+fn outlook(lab: &Lab, focus: &Focus) -> Html {
     let end = focus.run.counts_at(focus.run.end());
     html! {
         <p class="outlook">
@@ -103,6 +103,8 @@ fn outlook(focus: &Focus) -> Html {
             <b class={if end.lost > 0 { "bad" } else { "good" }}>
                 { if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing lost".to_owned() } }
             </b>
+            { ". " }
+            <button type="button" class="link" onclick={lab.on(|lab| lab.set_param(super::MAP, Some(super::OUTCOMES)))}>{ "By topic" }</button>
         </p>
     }
 }

@@ -1,32 +1,54 @@
 //! The menus that add a timed line at the playhead, and the one that changes a line.
 
 use isrlab_analysis::words;
-use isrlab_engine::{BrokerIx, MILLISECOND, Node, ProducerIx, Rate, SECOND, Sim, Status, Time, VoterIx};
+use isrlab_engine::{BrokerIx, MILLISECOND, Node, ProducerIx, Rate, Resource, SECOND, Sim, Status, Time, VoterIx};
 use isrlab_scenario::{edit, names};
 use isrlab_ui::{Focus, Subject};
 
-use super::EXTENSION;
+use super::{EXTENSION, lines_of, operations};
 use crate::dialog::Item;
 use crate::lab::Lab;
+use crate::state::Change;
 
 /// A label, its consequence, and the words of its line.
-type Fault = (String, &'static str, String);
+pub type Fault = (String, &'static str, String);
 
 /// The playhead, rounded up to a time that reads well in the text.
-fn now(lab: &Lab) -> Time {
+pub fn now(lab: &Lab) -> Time {
     let grain = 100 * MILLISECOND;
     (lab.player.time() + grain - 1) / grain * grain
 }
 
 /// Adds a timed line at the playhead, with enough of a run after it to see what it does.
 pub fn add(lab: &Lab, words: &str) {
-    let at = now(lab);
-    let mut text = edit::add_timed(&edit::normalize(&lab.state.text), at, words);
-    if lab.player.end() < at + 10 * SECOND {
-        text = edit::set(&text, "duration", &names::time(at / SECOND * SECOND + EXTENSION));
+    add_to(lab, &lab.state.text, words);
+}
+
+/// As [`add`], to this text in place of the scenario's.
+pub fn add_to(lab: &Lab, text: &str, words: &str) {
+    let (at, brokers) = (now(lab), lab.focus.as_ref().map_or(0, |focus| focus.spec().brokers.len() as Time));
+    let (least, wanted) = match words {
+        _ if words.starts_with("rolling-restart") => {
+            let length = brokers * if words.contains("gap=") { 45 } else { 25 } * SECOND + 10 * SECOND;
+            (length, length)
+        }
+        _ if words.contains(" every ") => (180 * SECOND, 300 * SECOND),
+        _ => (10 * SECOND, EXTENSION),
+    };
+    let mut text = edit::add_timed(&edit::normalize(text), at, words);
+    if lab.player.end() < at + least {
+        text = edit::set(&text, "duration", &names::time(at / SECOND * SECOND + wanted));
+    }
+    // The partition that the reader is breaking stays on the stage, whichever turns out worst.
+    if let Some(focus) = lab.focus.as_ref().filter(|_| !words.starts_with("rolling-restart")) {
+        lab.dispatch(Change::Partition(focus.partition));
     }
     lab.edit(text);
     lab.player.seek(at);
+}
+
+pub fn item(lab: &Lab, (label, hint, words): Fault) -> Item {
+    Item::new(label, hint, lab.on(move |lab| add(lab, &words)))
 }
 
 /// The title and items of the menu behind a button on the stage.
@@ -34,17 +56,21 @@ pub fn menu(lab: &Lab, subject: Subject) -> Option<(String, Vec<Item>)> {
     let focus = lab.focus.as_ref()?;
     let sim = focus.run.sim_at(now(lab).min(focus.run.end()));
     let (name, faults) = match subject {
-        Subject::NodeButton(node @ Node::Broker(broker)) => {
-            (format!("Broker {}", names::node(sim.spec(), node)), of_broker(focus, &sim, broker))
-        }
+        Subject::NodeButton(node @ Node::Broker(broker)) => (
+            format!("Broker {}", names::node(sim.spec(), node)),
+            of_broker(focus, &sim, broker, lab.state.shows_everything),
+        ),
         Subject::NodeButton(_) => ("The controller".to_owned(), of_controller(focus, &sim)),
         Subject::LinkButton(a, b) => {
             (format!("Link {}–{}", names::node(sim.spec(), a), names::node(sim.spec(), b)), of_link(&sim, a, b))
         }
         _ => return None,
     };
-    let item = |(label, hint, words): Fault| Item::new(label, hint, lab.on(move |lab| add(lab, &words)));
-    Some((format!("{name}, at {}", words::clock(now(lab))), faults.into_iter().map(item).collect()))
+    let mut items: Vec<Item> = faults.into_iter().map(|fault| item(lab, fault)).collect();
+    if let Subject::NodeButton(Node::Broker(broker)) = subject {
+        items.extend(operations::of_broker(lab, &sim, focus.partition, broker));
+    }
+    Some((format!("{name}, at {}", words::clock(now(lab))), items))
 }
 
 fn of_process(sim: &Sim, node: Node) -> Vec<Fault> {
@@ -61,7 +87,7 @@ fn of_process(sim: &Sim, node: Node) -> Vec<Fault> {
     verbs.iter().map(|&(label, hint, verb)| (label.to_owned(), hint, format!("{verb} {name}"))).collect()
 }
 
-fn of_broker(focus: &Focus, sim: &Sim, broker: BrokerIx) -> Vec<Fault> {
+fn of_broker(focus: &Focus, sim: &Sim, broker: BrokerIx, everything: bool) -> Vec<Fault> {
     let (spec, node) = (sim.spec(), Node::Broker(broker));
     let name = names::node(spec, node);
     let mut faults = of_process(sim, node);
@@ -74,7 +100,10 @@ fn of_broker(focus: &Focus, sim: &Sim, broker: BrokerIx) -> Vec<Fault> {
         let rate = names::rate(Rate((writes / 2).max(Rate::per_second(1).0 / 10)));
         faults.push(("Slow its disk".into(), "As a follower it copies half the writes", format!("slow {name} {rate}")));
     }
-    let peers = spec.partitions[focus.partition.index()].replicas.iter().filter(|&&peer| peer != broker);
+    if everything && sim.status(node) == Status::Running {
+        faults.extend(causes_of_flapping(focus, sim, broker));
+    }
+    let peers = sim.metadata().replicas(focus.partition).iter().filter(|&&peer| peer != broker);
     let peers = peers.map(|&peer| (Node::Broker(peer), names::node(spec, Node::Broker(peer))));
     let peers = peers.map(|(peer, id)| (peer, format!("broker {id}"), id));
     let controller = Node::Voter(sim.active_controller().unwrap_or(VoterIx(0)));
@@ -90,6 +119,41 @@ fn of_broker(focus: &Focus, sim: &Sim, broker: BrokerIx) -> Vec<Fault> {
     }
     faults.push(("Cut it from everyone".into(), "", format!("cut {name} *")));
     faults.extend(any_cut.then(|| ("Heal all its links".into(), "", format!("heal {name} *"))));
+    faults
+}
+
+fn causes_of_flapping(focus: &Focus, sim: &Sim, broker: BrokerIx) -> Vec<Fault> {
+    let (spec, name) = (sim.spec(), names::node(sim.spec(), Node::Broker(broker)));
+    let mut faults = vec![(
+        "Pause it again and again".into(),
+        "For 2 to 20 s, every minute",
+        format!("pause {name} for 2s..20s every 1m"),
+    )];
+    if sim.slow_leader(broker).is_some() {
+        faults.push(("Let it serve fetches at once".into(), "", format!("slow-leader {name} off")));
+    } else if sim.metadata().partition(focus.partition).leader == Some(broker) {
+        let delay = names::time((spec.cluster.replica_lag_time_max * 2).min(60 * SECOND));
+        faults.push((
+            "Make it a slow leader".into(),
+            "It gets to each follower's fetch late",
+            format!("slow-leader {name} {delay}"),
+        ));
+    }
+    let usual = spec.capacity.network;
+    faults.push(if sim.limit(broker, Resource::Network) == usual {
+        let bytes = |index| {
+            sim.producer_rate(ProducerIx::new(index)).0 / 1_000 * spec.producers[index].config.record_size / 1_000
+        };
+        let share = (0..spec.producers.len()).map(bytes).sum::<u64>() / spec.brokers.len() as u64;
+        let words = format!("limit {name} network={}", names::bandwidth(share.max(1_000) / 1_000 * 1_000));
+        ("Limit its network".into(), "All its traffic shares the limit", words)
+    } else {
+        (
+            "Restore its network".into(),
+            "",
+            format!("limit {name} network={}", usual.map_or("off".into(), names::bandwidth)),
+        )
+    });
     faults
 }
 
@@ -141,6 +205,10 @@ fn of_link(sim: &Sim, a: Node, b: Node) -> Vec<Fault> {
     vec![
         ("Cut".into(), "Packets are dropped in silence, both ways", format!("cut {ends}")),
         (delay.0.into(), delay.1, format!("delay {ends} {}", names::time(delay.2))),
+        match sim.loss(a, b) {
+            0 => ("Lose packets".into(), "One in five, and TCP sends each again", format!("loss {ends} 20%")),
+            _ => ("Stop losing packets".into(), "", format!("loss {ends} off")),
+        },
     ]
 }
 
@@ -148,14 +216,15 @@ fn of_link(sim: &Sim, a: Node, b: Node) -> Vec<Fault> {
 pub fn step_menu(lab: &Lab, line: u32) -> Option<(String, Vec<Item>)> {
     let spec = lab.focus.as_ref()?.spec();
     let step = spec.steps.iter().find(|step| step.line == line)?;
-    let at = step.at;
-    let shift = |to: Time| lab.on(move |lab| lab.edit(edit::move_line(&lab.state.text, line, to.max(0))));
+    let (at, (_, name)) = (step.at, isrlab_scene::flag_of(spec, line)?);
+    let shift =
+        |to: Time| lab.on(move |lab| lab.edit(edit::move_lines(&lab.state.text, lines_of(lab, line), to.max(0))));
     let items = vec![
         Item::new("Go to just before it", "", lab.on(move |lab| lab.player.seek(at - SECOND / 2))),
         Item::new("Move to the playhead", "You can also drag it, or use the arrow keys", shift(now(lab))),
         Item::new("Move 1 s earlier", "", shift(at - SECOND)),
         Item::new("Move 1 s later", "", shift(at + SECOND)),
-        Item::new("Remove", "", lab.on(move |lab| lab.edit(edit::remove_line(&lab.state.text, line)))),
+        Item::new("Remove", "", lab.on(move |lab| lab.edit(edit::remove_lines(&lab.state.text, lines_of(lab, line))))),
     ];
-    Some((format!("{}, at {}", names::action(spec, &step.action), words::clock(at)), items))
+    Some((format!("{name}, at {}", words::clock(at)), items))
 }

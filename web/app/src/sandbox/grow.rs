@@ -1,6 +1,6 @@
 //! The menu that adds brokers, racks, topics and clients without typing.
 
-use isrlab_engine::{Spec, TopicSpec};
+use isrlab_engine::{Region, Spec, TopicSpec};
 use isrlab_scenario::edit::add_header;
 
 use crate::dialog::Item;
@@ -38,10 +38,24 @@ fn additions(text: &str, spec: &Spec, topic: &TopicSpec) -> Vec<Addition> {
     additions
 }
 
+/// The id of a new broker, and the text with it.
+pub fn with_broker(text: &str, spec: &Spec, rack: Option<&str>) -> (u32, String) {
+    let ids = || spec.brokers[spec.brokers_in(Region::Primary)].iter().map(|broker| broker.id);
+    let id = (ids().min().unwrap_or(1)..).find(|id| spec.brokers.iter().all(|other| other.id != *id)).unwrap_or(0);
+    let text = match rack {
+        Some(rack) => add_header(text, &format!("broker {id} rack={rack}")),
+        None if spec.brokers.iter().any(|broker| broker.rack.is_some()) => add_header(text, &format!("broker {id}")),
+        None => {
+            let list: Vec<String> = ids().chain([id]).map(|id| id.to_string()).collect();
+            add_header(&without(text, &["broker", "brokers"]), &format!("brokers {}", list.join(" ")))
+        }
+    };
+    (id, text)
+}
+
 fn broker_additions(text: &str, spec: &Spec) -> Vec<Addition> {
     let hint = "Topics with a list of replicas stay where they are";
-    let ids = || spec.brokers.iter().map(|broker| broker.id);
-    let id = (ids().min().unwrap_or(1)..).find(|id| ids().all(|other| other != *id)).unwrap_or(0);
+    let ids = || spec.brokers[spec.brokers_in(Region::Primary)].iter().map(|broker| broker.id);
     let mut racks: Vec<&str> = Vec::new();
     for rack in spec.brokers.iter().filter_map(|broker| broker.rack.as_deref()) {
         if !racks.contains(&rack) {
@@ -50,11 +64,10 @@ fn broker_additions(text: &str, spec: &Spec) -> Vec<Addition> {
     }
     if racks.is_empty() {
         let bare = without(text, &["broker", "brokers"]);
-        let list: Vec<String> = ids().chain([id]).map(|id| id.to_string()).collect();
         let racked =
             ids().zip(['a', 'b', 'c'].into_iter().cycle()).map(|(id, rack)| format!("broker {id} rack={rack}"));
         return vec![
-            ("A broker".into(), hint, add_header(&bare, &format!("brokers {}", list.join(" ")))),
+            ("A broker".into(), hint, with_broker(text, spec, None).1),
             (
                 "Racks".into(),
                 "Spreads the brokers over racks a, b and c",
@@ -62,7 +75,7 @@ fn broker_additions(text: &str, spec: &Spec) -> Vec<Addition> {
             ),
         ];
     }
-    let in_rack = |rack: &str| add_header(text, &format!("broker {id} rack={rack}"));
+    let in_rack = |rack: &str| with_broker(text, spec, Some(rack)).1;
     let letter = ('a'..='z').map(String::from).find(|letter| !racks.contains(&letter.as_str()));
     let fresh = letter.unwrap_or_else(|| unused("rack", &|name| racks.contains(&name)));
     let offered = racks.iter().take(MOST_RACKS).map(|rack| (format!("A broker in rack {rack}"), "", in_rack(rack)));

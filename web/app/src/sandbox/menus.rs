@@ -6,7 +6,7 @@ use isrlab_scene::{Point, SCENES};
 use isrlab_ui::Subject;
 use yew::prelude::*;
 
-use super::{faults, grow, recent};
+use super::{faults, grow, operations, recent};
 use crate::dialog::{Item, Menu};
 use crate::lab::{Lab, use_lab};
 
@@ -27,6 +27,7 @@ pub enum Which {
     Recent(Callback<()>),
     Additions,
     Versions,
+    Operations,
     /// The faults behind a button on the stage.
     Faults(Subject),
     /// The changes to the timed line with this number.
@@ -57,6 +58,7 @@ pub fn Opened(Props { which, at, onclose }: &Props) -> Html {
         Which::Recent(ref onforget) => Some(("Recent scenarios".to_owned(), recent::items(&lab, onforget))),
         Which::Additions => Some(("Add to the cluster".to_owned(), grow::items(&lab))),
         Which::Versions => Some(("Whose rules apply".to_owned(), versions(&lab))),
+        Which::Operations => operations::menu(&lab),
         Which::Faults(subject) => faults::menu(&lab, subject),
         Which::Step(line) => faults::step_menu(&lab, line),
     });

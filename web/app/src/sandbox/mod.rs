@@ -10,6 +10,8 @@ mod keys;
 mod lesson_warnings;
 mod map;
 mod menus;
+mod operations;
+mod outcomes;
 mod recent;
 mod side;
 mod toolbar;
@@ -32,8 +34,9 @@ use menus::{OpenMenu, Which};
 
 /// The parameter that names the open tab of the panel.
 pub const TAB: &str = "tab";
-/// The parameter that is there while the map of the whole cluster is shown.
+/// The parameter that is there while the whole cluster is shown: as a map, or with this value as a table.
 const MAP: &str = "map";
+const OUTCOMES: &str = "outcomes";
 /// The parameter that is there while the stage and its caption are shown alone.
 const PRESENT: &str = "present";
 pub const PARAMS: &[&str] = &[PARTITION, MAP, TAB, PRESENT];
@@ -46,14 +49,13 @@ pub fn Sandbox() -> Html {
     let lab = use_lab();
     keys::use_keys(&lab);
     let menu = use_state_eq(|| None::<(Which, Point)>);
-    let on_map = lab.state.place.param(MAP).is_some();
     let open_menu: OpenMenu = use_callback(menu.setter(), |opened, menu| menu.set(Some(opened)));
     // A menu acts on the document that it was opened for.
     let closed = menu.setter();
     use_effect_with(lab.state.entry, move |_| closed.set(None));
-    let several = lab.focus.as_ref().is_some_and(|focus| focus.spec().partitions.len() > 1);
-    let mapped = lab.clone();
-    let onmap = Callback::from(move |shown: bool| mapped.set_param(MAP, shown.then_some("1")));
+    let several = lab.focus.as_ref().is_some_and(|focus| focus.spec().shown_partitions() > 1);
+    let has_table = lab.state.place.param(MAP) == Some(OUTCOMES);
+    let on_cluster = has_table || several && lab.state.place.param(MAP).is_some();
     let (everything, is_presenting) = (lab.state.shows_everything, is_presenting(&lab));
     let class = classes!(
         "sandbox",
@@ -70,11 +72,13 @@ pub fn Sandbox() -> Html {
             { problem(&lab) }
             if let Some(focus) = &lab.focus {
                 <section class="card stage-card" aria-label="Stage">
-                    if several {
-                        { picker(focus, on_map, &onmap) }
+                    if several || has_table {
+                        { lazy!(extras::picker, |focus: Shared<Focus>| html! { <map::Picker {focus} /> }) }
                     }
-                    if several && on_map {
-                        { cluster_map(focus, &onmap) }
+                    if has_table {
+                        { lazy!(extras::outcomes, |focus: Shared<Focus>| html! { <outcomes::Table {focus} /> }) }
+                    } else if on_cluster {
+                        { lazy!(extras::cluster_map, |focus: Shared<Focus>| html! { <map::ClusterMap {focus} /> }) }
                     } else if is_zoomed(&lab) {
                         <zoomed::Zoomed>{ stage(&lab, focus, &open_menu) }</zoomed::Zoomed>
                     } else {
@@ -87,11 +91,15 @@ pub fn Sandbox() -> Html {
                     <div class="script-edits">
                         <Extend />
                         if everything {
-                            { lazy!(extras::script_buttons, html! { <toolbar::ScriptButtons /> }) }
+                            { lazy!(extras::script_buttons, |open_menu: OpenMenu| html! { <toolbar::ScriptButtons {open_menu} /> }) }
                         }
                     </div>
                     <view_options::ViewOptions />
-                    <Timeline {focus} player={&lab.player} onedit={Some(step_editor(&lab, &open_menu))} />
+                    if on_cluster {
+                        { cluster_timeline(focus, step_editor(&lab, &open_menu)) }
+                    } else {
+                        <Timeline {focus} player={&lab.player} onedit={Some(step_editor(&lab, &open_menu))} />
+                    }
                 </section>
             }
             <side::Side />
@@ -109,15 +117,9 @@ fn opened_menu(menu: &UseStateHandle<Option<(Which, Point)>>) -> Html {
     })
 }
 
-fn picker(focus: &Shared<Focus>, on_map: bool, onmap: &Callback<bool>) -> Html {
-    lazy!(extras::picker, |focus: Shared<Focus>, on_map: bool, onmap: Callback<bool>| {
-        html! { <map::Picker {focus} {on_map} {onmap} /> }
-    })
-}
-
-fn cluster_map(focus: &Shared<Focus>, onmap: &Callback<bool>) -> Html {
-    lazy!(extras::cluster_map, |focus: Shared<Focus>, onmap: Callback<bool>| {
-        html! { <map::ClusterMap {focus} {onmap} /> }
+fn cluster_timeline(focus: &Shared<Focus>, onedit: Callback<StepEdit>) -> Html {
+    lazy!(extras::cluster_timeline, |focus: Shared<Focus>, onedit: Callback<StepEdit>| {
+        html! { <map::ClusterTimeline {focus} {onedit} /> }
     })
 }
 
@@ -156,11 +158,25 @@ fn problem(lab: &Lab) -> Html {
             </div>
         };
     }
-    let Some(progress) = lab.progress else { return Html::default() };
+    computing("note info problem", lab.progress, lab.is_cancelled, &lab.cancel)
+}
+
+/// How far a long run has come, with the button that cancels it or starts it again.
+pub fn computing(class: &'static str, progress: Option<u8>, is_cancelled: bool, cancel: &Callback<bool>) -> Html {
+    if progress.is_none() && !is_cancelled {
+        return Html::default();
+    }
     html! {
-        <label class="note info problem">
-            { format!("Computing the run: {progress}%") }<progress max="100" value={progress.to_string()} />
-        </label>
+        <div class={classes!(class, "computing")}>
+            if let Some(progress) = progress {
+                <label>{ format!("Computing the run: {progress}%") }<progress max="100" value={progress.to_string()} /></label>
+            } else {
+                <p>{ "The run was cancelled." }</p>
+            }
+            <button type="button" class="btn small" onclick={cancel.reform(move |_| !is_cancelled)}>
+                { if is_cancelled { "Run it" } else { "Cancel" } }
+            </button>
+        </div>
     }
 }
 
@@ -215,12 +231,18 @@ fn step_editor(lab: &Lab, open_menu: &OpenMenu) -> Callback<StepEdit> {
             if !more {
                 lab.dispatch(Change::Settle);
             }
-            lab.dispatch(Change::Continue("move", edit::move_line(&lab.state.text, line, to)));
+            lab.dispatch(Change::Continue("move", edit::move_lines(&lab.state.text, lines_of(&lab, line), to)));
         }
         _ if lab.progress.is_some() => {}
-        StepEdit::Remove(line) => lab.edit(edit::remove_line(&lab.state.text, line)),
+        StepEdit::Remove(line) => lab.edit(edit::remove_lines(&lab.state.text, lines_of(&lab, line))),
         StepEdit::Menu(line, at) => open_menu.emit((Which::Step(line), at)),
     })
+}
+
+/// The lines behind the flag of this one: a plan has one flag for all of its own.
+fn lines_of(lab: &Lab, line: u32) -> std::ops::Range<u32> {
+    let flag = lab.focus.as_ref().and_then(|focus| isrlab_scene::flag_of(focus.spec(), line));
+    flag.map_or(line..line + 1, |(lines, _)| lines)
 }
 
 /// Offers more time once the run has ended.

@@ -74,7 +74,7 @@ fn make_healthy(lab: &Lab) {
 
 /// The edits that act at the playhead.
 #[component]
-pub fn ScriptButtons() -> Html {
+pub fn ScriptButtons(Props { open_menu }: &Props) -> Html {
     let lab = use_lab();
     let focus = lab.focus.clone();
     let last = focus.as_ref().and_then(|focus| focus.spec().steps.last().map(|step| step.at));
@@ -88,6 +88,9 @@ pub fn ScriptButtons() -> Html {
     let clear = lab.on(|lab| lab.edit(edit::clear_after(&lab.state.text, lab.player.time())));
     html! {
         <>
+            <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={open_menu.reform(|event| (Which::Operations, below(&event)))}>
+                { "Operate" }<Icon name="down" />
+            </button>
             if let Some(producer) = producer {
                 <button type="button" class="btn quiet" {disabled} onclick={lab.on(move |lab| faults::add(lab, &format!("send {producer} 1")))}>
                     { "Send one record" }

@@ -1,12 +1,12 @@
 //! Kafka's metrics under their real names, on the timeline's clock.
 
-use isrlab_analysis::operate::{ALERT_AFTER, under_replicated};
+use isrlab_analysis::operate::{ALERTS, Alert, prometheus_rules};
 use isrlab_analysis::{Run, words};
-use isrlab_engine::{Metric, Time};
+use isrlab_engine::{Metric, SECOND, Time};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::{Props, text, use_moment};
+use super::{Props, button, text, use_moment};
 
 const WIDTH: Time = 1000;
 const HEIGHT: u64 = 100;
@@ -56,6 +56,7 @@ pub fn Metrics(props: &Props) -> Html {
     let cursor = use_moment(props);
     let (now, scraped, run) = (cursor.borrow().sim().now(), cursor.borrow().sim().metrics(), &focus.run);
     let curves = use_memo(focus.clone(), |focus| Metric::ALL.map(|metric| curve(&focus.run, metric)));
+    let rules = use_memo(focus.clone(), |focus| AttrValue::from(prometheus_rules(&focus.run)));
     let player = lab.player.clone();
     let onclick = Callback::from(move |event: MouseEvent| {
         let width = event.target_unchecked_into::<Element>().client_width().max(1);
@@ -79,29 +80,49 @@ pub fn Metrics(props: &Props) -> Html {
     };
     html! {
         <div class="tab metrics">
-            { alert(run, now) }
+            { for ALERTS.iter().enumerate().filter_map(|(index, it)| alert(run, it, now, index == 0)) }
+            <Rules rules={(*rules).clone()} />
             { Metric::ALL.into_iter().zip(curves.iter()).filter(exists).map(chart).collect::<Html>() }
         </div>
     }
 }
 
-fn alert(run: &Run, now: Time) -> Html {
-    let stretches = under_replicated(run);
+/// An alert that is never even pending is left out, unless it is the usual one.
+fn alert(run: &Run, alert: &Alert, now: Time, is_usual: bool) -> Option<Html> {
+    let stretches = alert.stretches(run);
     let (class, state) = match stretches.iter().find(|(from, to)| (*from..*to).contains(&now)) {
-        Some((from, _)) if now - from >= ALERT_AFTER => {
-            ("note bad alert", format!("firing since {}", run.clock(from + ALERT_AFTER)))
+        Some((from, _)) if now - from >= alert.after => {
+            ("note bad alert", format!("firing since {}", run.clock(from + alert.after)))
         }
         Some((from, _)) => ("note warn alert", format!("pending since {}", run.clock(*from))),
         None => ("note plain alert", "quiet".into()),
     };
-    let fires =
-        stretches.iter().map(|(from, to)| (from + ALERT_AFTER, *to)).find(|&(at, to)| at < to && at <= run.end());
-    let outlook =
-        fires.map_or("It never fires in this run.".into(), |(at, _)| format!("It first fires at {}.", run.clock(at)));
+    let wait = if alert.after > 0 { format!(" for {} min", alert.after / (60 * SECOND)) } else { String::new() };
+    (is_usual || !stretches.is_empty()).then(|| {
+        html! {
+            <div {class}>
+                <b>{ format!("Alert: {state}") }</b>
+                { text("", format!("{} above 0{wait}. {}", alert.metric.name(), alert.outlook(run))) }
+            </div>
+        }
+    })
+}
+
+#[derive(Properties, PartialEq)]
+struct RulesProps {
+    rules: AttrValue,
+}
+
+#[component]
+fn Rules(RulesProps { rules }: &RulesProps) -> Html {
+    let file = rules.clone();
+    let save =
+        Callback::from(move |_| crate::browser::download("kafka.rules.yml", "application/yaml", file.as_bytes()));
     html! {
-        <div {class}>
-            <b>{ format!("Alert: {state}") }</b>
-            { text("", format!("UnderReplicatedPartitions above 0 for 5 min. {outlook}")) }
-        </div>
+        <details class="rules">
+            <summary>{ "The alerts as Prometheus rules" }</summary>
+            <pre class="mono" role="group" aria-label="Prometheus rules" tabindex="0">{ rules }</pre>
+            { button("btn small", "Save the rule file", save) }
+        </details>
     }
 }

@@ -3,6 +3,7 @@
 mod events;
 mod inspect;
 mod metrics;
+mod moves;
 mod sequence;
 mod terminal;
 mod why;
@@ -18,6 +19,7 @@ use yew::prelude::*;
 pub use events::Events;
 pub use inspect::Inspect;
 pub use metrics::Metrics;
+pub use moves::Moves;
 pub use sequence::Sequence;
 pub use terminal::Terminal;
 pub use why::Why;

@@ -1,6 +1,6 @@
 //! Going through a run message by message.
 
-use isrlab_engine::{Flight, Node, PartitionIx, Payload, Request, Response, SECOND, Spec, Time, Trace};
+use isrlab_engine::{BrokerIx, Flight, Node, PartitionIx, Payload, Request, Response, SECOND, Spec, Time, Trace};
 
 use crate::run::Run;
 
@@ -9,7 +9,8 @@ const FURTHEST: Time = 256 * SECOND;
 
 /// The message sent next after `from`, or just before it; with none given, the nearest to `now` in that direction.
 pub fn neighbour(run: &Run, partition: PartitionIx, now: Time, from: Option<&Flight>, forward: bool) -> Option<Flight> {
-    search(run, now, from, forward, &|flight| concerns(run.spec(), partition, flight))
+    let replicas = run.replicas_ever(partition);
+    search(run, now, from, forward, &|flight| concerns(run.spec(), partition, &replicas, flight))
 }
 
 /// As [`neighbour`], past the heartbeats.
@@ -26,7 +27,10 @@ pub fn neighbour_but_heartbeats(
             Payload::Request(Request::BrokerHeartbeat(_)) | Payload::Response(Response::BrokerHeartbeat(_))
         )
     };
-    search(run, now, from, forward, &|flight| !is_heartbeat(flight) && concerns(run.spec(), partition, flight))
+    let replicas = run.replicas_ever(partition);
+    search(run, now, from, forward, &|flight| {
+        !is_heartbeat(flight) && concerns(run.spec(), partition, &replicas, flight)
+    })
 }
 
 /// The request that `flight` answers, or else the reply that it gets.
@@ -69,10 +73,10 @@ fn search(
 }
 
 /// Whether it runs between nodes that serve or use the partition, and is more than an idle poll of the metadata log.
-fn concerns(spec: &Spec, partition: PartitionIx, flight: &Flight) -> bool {
+fn concerns(spec: &Spec, partition: PartitionIx, replicas: &[BrokerIx], flight: &Flight) -> bool {
     let declared = &spec.partitions[partition.index()];
     let takes_part = |node| match node {
-        Node::Broker(broker) => declared.replicas.contains(&broker),
+        Node::Broker(broker) => replicas.contains(&broker),
         Node::Voter(_) => true,
         Node::Producer(producer) => spec.producers[producer.index()].topic == declared.topic,
         Node::Consumer(consumer) => spec.consumers[consumer.index()].topic == declared.topic,

@@ -1,0 +1,141 @@
+//! How the run turned out for each topic: in a sentence above the stage, and as a table that can be sorted.
+
+use std::cmp::Reverse;
+
+use isrlab_analysis::{TopicOutcome, words};
+use isrlab_engine::{PartitionIx, Spec, Time};
+use isrlab_scenario::names;
+use isrlab_ui::{CopyableTable, Shared};
+use yew::prelude::*;
+
+use super::MAP;
+use super::map::Props;
+use crate::lab::{Lab, use_lab};
+use crate::place::PARTITION;
+use crate::state::Change;
+
+/// More topics than this are left off the end of the table.
+const MOST_ROWS: usize = 200;
+
+struct Column {
+    name: &'static str,
+    read: fn(&TopicOutcome) -> Option<i64>,
+    is_time: bool,
+}
+
+const COLUMNS: [Column; 6] = [
+    Column { name: "Longest stall", read: |it| Some(it.longest_stall), is_time: true },
+    Column { name: "Offline", read: |it| Some(it.offline), is_time: true },
+    Column { name: "Ack p50", read: |it| it.ack_p50, is_time: true },
+    Column { name: "Ack p99", read: |it| it.ack_p99, is_time: true },
+    Column { name: "ISR shrinks", read: |it| Some(it.isr_shrinks as i64), is_time: false },
+    Column { name: "Elections", read: |it| Some(it.elections as i64), is_time: false },
+];
+
+const LEGEND: &str = "A stall lasts from sending a write until it, or a later one to its partition, is acknowledged. \
+                      Offline is the time that the topic's worst partition had no running leader.";
+
+fn show(lab: &Lab, spec: &Spec, partition: PartitionIx) -> Html {
+    let onclick = lab.on(move |lab| {
+        lab.dispatch(Change::Partition(partition));
+        lab.set_param(MAP, None);
+    });
+    html! { <button type="button" class="link" {onclick}>{ names::partition(spec, partition) }</button> }
+}
+
+/// It also brings the worst partition onto the stage, unless the reader or a link has chosen one.
+#[component]
+pub fn Summary(Props { focus }: &Props) -> Html {
+    let lab = use_lab();
+    let found = use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.worst_partition()));
+    let (spec, (outcomes, worst)) = (focus.spec(), &*found);
+    let is_current = lab.state.scenario == Some(Shared(focus.run.scenario.clone()));
+    let is_free = is_current && (lab.state.follows_worst || lab.state.place.param(PARTITION).is_none());
+    let staged = lab.clone();
+    use_effect_with((is_free, *worst), move |&(is_free, worst)| {
+        if is_free && worst != staged.state.partition {
+            staged.dispatch(Change::WorstPartition(worst));
+        }
+    });
+
+    let longest =
+        |read: fn(&TopicOutcome) -> Time| outcomes.iter().rev().max_by_key(|it| read(it)).filter(|it| read(it) > 0);
+    let name = |outcome: &TopicOutcome| &spec.topics[outcome.topic.index()].name;
+    let mut facts = Vec::new();
+    facts.extend(
+        longest(|it| it.longest_stall)
+            .map(|it| format!("a write waits up to {}, on {}", words::span(it.longest_stall), name(it))),
+    );
+    facts.extend(
+        longest(|it| it.offline)
+            .map(|it| format!("a partition of {} is offline for {}", name(it), words::span(it.offline))),
+    );
+    let end = focus.run.counts_at(focus.run.end());
+    facts.extend((end.rejected > 0).then(|| words::count(end.rejected, "record") + " rejected"));
+    facts.push(if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing is lost".to_owned() });
+    html! {
+        <p class="summary">
+            <b>{ format!("{}: ", words::count(spec.shown_partitions(), "partition")) }</b>
+            { facts.join("; ") }{ ". Worst: " }{ show(&lab, spec, *worst) }
+        </p>
+    }
+}
+
+#[component]
+pub fn Table(Props { focus }: &Props) -> Html {
+    let lab = use_lab();
+    let outcomes = use_memo(Shared(focus.run.clone()), |run| run.outcomes());
+    // The column, where `None` is the topic's name, and whether its first order is reversed.
+    let order = use_state(|| (Some(0), false));
+    let (spec, (by, is_reversed)) = (focus.spec(), *order);
+    let name = |outcome: &TopicOutcome| spec.topics[outcome.topic.index()].name.clone();
+    let mut rows = outcomes.to_vec();
+    match by {
+        None => rows.sort_by_key(name),
+        Some(column) => rows.sort_by_key(|it| Reverse((COLUMNS[column].read)(it))),
+    }
+    if is_reversed {
+        rows.reverse();
+    }
+    let head = |label: &'static str, column: Option<usize>| {
+        let sort = (column == by).then_some(if column.is_none() == is_reversed { "descending" } else { "ascending" });
+        let setter = order.setter();
+        let onclick = move |_| setter.set((column, column == by && !is_reversed));
+        html! { <th aria-sort={sort}><button type="button" {onclick}>{ label }</button></th> }
+    };
+    let row = |outcome: &TopicOutcome| {
+        let cell = |column: &Column| match (column.read)(outcome) {
+            None => "–".to_owned(),
+            Some(0) if column.is_time => "none".to_owned(),
+            Some(value) if column.is_time => words::span(value),
+            Some(value) => words::number(value as u64),
+        };
+        html! {
+            <tr>
+                <th>{ name(outcome) }</th>
+                { for COLUMNS.iter().map(|column| html! { <td>{ cell(column) }</td> }) }
+                <td>{ outcome.worst_partition.map_or(html! { "–" }, |partition| show(&lab, spec, partition)) }</td>
+            </tr>
+        }
+    };
+    html! {
+        <div class="map by-topic" role="group" aria-label="Outcomes by topic" tabindex="0">
+            <CopyableTable legend={LEGEND}>
+                <table class="table">
+                    <thead>
+                        <tr>
+                            { head("Topic", None) }
+                            { for COLUMNS.iter().enumerate().map(|(index, column)| head(column.name, Some(index))) }
+                            <th>{ "Worst partition" }</th>
+                        </tr>
+                    </thead>
+                    <tbody>{ for rows.iter().take(MOST_ROWS).map(row) }</tbody>
+                </table>
+                <p class="muted">
+                    { (rows.len() > MOST_ROWS).then(|| format!("The first {MOST_ROWS} of {}. ", words::count(rows.len(), "topic"))) }
+                    { LEGEND }
+                </p>
+            </CopyableTable>
+        </div>
+    }
+}

@@ -1,0 +1,136 @@
+//! How long the scenario's move takes, by arithmetic and so with no run, and the box that takes a reassignment plan.
+
+use isrlab_analysis::estimate::MoveEstimate;
+use isrlab_analysis::words;
+use isrlab_engine::{Action, MILLISECOND, Time};
+use isrlab_scenario::{Scenario, edit, names, parse_bandwidth, parse_time};
+use isrlab_views::plan::{self, Reply, Request};
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yew::prelude::*;
+
+use super::{button, heading, text};
+use crate::lab::{Lab, use_lab};
+
+thread_local! {
+    /// A paste outlives its tab, so that a look at the scenario loses nothing.
+    static PASTED: std::cell::RefCell<AttrValue> = std::cell::RefCell::default();
+}
+
+#[component]
+pub fn Moves() -> Html {
+    let lab = use_lab();
+    let (throttle, within) = (use_state(AttrValue::default), use_state(|| AttrValue::from("8h")));
+    let estimate = use_memo(lab.state.scenario.clone(), |scenario| MoveEstimate::of(&scenario.as_ref()?.spec));
+    let own = estimate.as_ref().as_ref().and_then(|it| it.throttle);
+    let rate = read_throttle(&throttle, own);
+    let span = match within.trim() {
+        "" => Ok(None),
+        typed => parse_time(typed)
+            .filter(|&span| span > 0)
+            .map(Some)
+            .ok_or("Finish within: expected a time such as 90m or 8h."),
+    };
+    let answer = match (lab.state.scenario.as_ref().zip(estimate.as_ref().as_ref()), &rate, span) {
+        (_, Err(problem), _) => text("note bad", problem.clone()),
+        (_, _, Err(problem)) => text("note bad", problem),
+        (Some((scenario, estimate)), &Ok(rate), Ok(span)) => answer(&lab, scenario, estimate, rate, span),
+        (None, ..) => {
+            text("note plain", "No line of this scenario adds a replica. Start a move from Operate, or paste a plan.")
+        }
+    };
+    html! {
+        <div class="tab moves">
+            <div class="fields">
+                { field("Throttle", own.map_or("none".into(), names::bandwidth), &throttle) }
+                { field("Finish within", "any time".into(), &within) }
+            </div>
+            <div role="status">{ answer }</div>
+            { heading("Play a reassignment plan") }
+            <Plan throttle={rate.ok()} />
+        </div>
+    }
+}
+
+fn read_throttle(typed: &str, own: Option<u64>) -> Result<Option<u64>, String> {
+    match typed.replace(' ', "").as_str() {
+        "" => Ok(own),
+        "none" | "off" => Ok(None),
+        typed => parse_bandwidth(typed).map(Some).map_err(|problem| format!("Throttle: {problem}.")),
+    }
+}
+
+fn field(label: &'static str, placeholder: String, value: &UseStateHandle<AttrValue>) -> Html {
+    let setter = value.setter();
+    let oninput = move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlInputElement>().value().into());
+    html! {
+        <label>{ label }<input class="mono" value={(**value).clone()} {placeholder} spellcheck="false" autocapitalize="off" {oninput} /></label>
+    }
+}
+
+fn answer(lab: &Lab, scenario: &Scenario, estimate: &MoveEstimate, rate: Option<u64>, within: Option<Time>) -> Html {
+    let spec = &scenario.spec;
+    let is_move = |action: &Action| matches!(action, Action::Reassign { .. } | Action::Relocate(..));
+    let lines: Vec<u32> =
+        spec.steps.iter().filter(|it| it.at == estimate.at && is_move(&it.action)).map(|it| it.line).collect();
+    let apply = lab.on(move |lab| lab.edit(edit::set_throttle(&lab.state.text, &lines, rate)));
+    html! {
+        <div class="note info stack">
+            { for estimate.sentences(spec, rate, within).into_iter().map(|sentence| text("", sentence)) }
+            if estimate.bytes == 0 || spec.topics.iter().all(|topic| topic.size == 0) {
+                { text("muted", "The topics start empty. Say what each partition holds with size=20GB on its topic's line.") }
+            }
+            if rate != estimate.throttle && lab.state.errors.is_empty() {
+                <p>{ button("btn small", format!("Play it with {}", rate.map_or("no throttle".into(), words::bandwidth)), apply) }</p>
+            }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct PlanProps {
+    /// `None` while what is typed is no throttle.
+    throttle: Option<Option<u64>>,
+}
+
+#[component]
+fn Plan(&PlanProps { throttle }: &PlanProps) -> Html {
+    let lab = use_lab();
+    let pasted = use_state(|| PASTED.with_borrow(Clone::clone));
+    let (pending, said) = (use_mut_ref(|| None), use_state(|| None::<(&'static str, String)>));
+    // An answer for a text that has since been edited would undo that edit.
+    let outdated = pending.clone();
+    use_effect_with(lab.state.text.clone(), move |_| drop(outdated.take()));
+    let setter = pasted.setter();
+    let oninput = move |event: InputEvent| {
+        let value = AttrValue::from(event.target_unchecked_into::<HtmlTextAreaElement>().value());
+        PASTED.set(value.clone());
+        setter.set(value);
+    };
+    let (plan, say) = (pasted.clone(), said.setter());
+    let onclick = lab.on(move |lab| {
+        let (answered, tell, grain) = (lab.clone(), say.clone(), 100 * MILLISECOND);
+        let onreply = Callback::from(move |reply| match reply {
+            Reply::Added { scenario, account } => {
+                answered.edit(scenario);
+                tell.set(Some(("note good", account)));
+            }
+            Reply::Refused(why) => tell.set(Some(("note bad", why))),
+        });
+        let (scenario, at) = (lab.state.text.to_string(), lab.player.time() / grain * grain);
+        match plan::add(Request { scenario, plan: plan.to_string(), at, throttle: throttle.flatten() }, onreply) {
+            Ok(request) => drop(pending.replace(Some(request))),
+            Err(why) => say.set(Some(("note bad", why))),
+        }
+    });
+    let disabled = pasted.trim().is_empty() || throttle.is_none() || !lab.state.errors.is_empty();
+    html! {
+        <>
+            <textarea
+                class="mono" rows="3" aria-label="Reassignment plan" spellcheck="false" value={(*pasted).clone()} {oninput}
+                placeholder="The JSON for kafka-reassign-partitions.sh"
+            />
+            <p><button type="button" class="btn small" {disabled} {onclick}>{ "Execute it at the playhead" }</button></p>
+            <div role="status">{ (*said).clone().map(|(class, words)| text(class, words)) }</div>
+        </>
+    }
+}
