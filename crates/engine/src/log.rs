@@ -69,6 +69,11 @@ impl Log {
         self.entries.copies_from(self.index_of(offset)).map(|entry| entry.batch)
     }
 
+    /// The batches before the one that begins at `offset`, newest first.
+    pub(crate) fn scan_back_from(&self, offset: Offset) -> impl Iterator<Item = LogBatch> {
+        self.entries.copies(0..self.index_of(offset)).rev().map(|entry| entry.batch)
+    }
+
     /// The leader epoch cache: each epoch with its first offset.
     pub fn epochs(&self) -> &[(Epoch, Offset)] {
         &self.epochs

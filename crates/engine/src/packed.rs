@@ -4,6 +4,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::chunks::Chunks;
@@ -195,8 +196,12 @@ impl<T: Row> Packed<T> {
     /// The items from `start` on. It leaves nothing unpacked.
     #[inline]
     pub fn copies_from(&self, start: usize) -> impl DoubleEndedIterator<Item = T> {
+        self.copies(start..self.len())
+    }
+
+    pub(crate) fn copies(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = T> {
         let mut at_hand = (usize::MAX, Vec::new());
-        (start..self.len()).map(move |index| {
+        range.map(move |index| {
             if index >= self.tail_start() || self.chunks[index / CHUNK].items.get().is_some() {
                 return self.get(index).clone();
             }

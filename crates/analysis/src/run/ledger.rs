@@ -61,6 +61,7 @@ pub struct Counts {
 struct PartitionLedger {
     /// The leader's log as last seen.
     log: Packed<LogBatch>,
+    log_end: Offset,
     deleted_to: Offset,
     /// In the order sent.
     records: Packed<Named>,
@@ -300,10 +301,11 @@ impl Ledger {
                 self.sent.add(at, u64::from(self.writers[producer.index()].topic.is_some()));
             }
             Traffic::Appended { broker, partition, batch, .. } if broker == sim.last_leader(partition) => {
-                let log = &mut self.partitions[partition.index()].log;
-                if log.last().map_or(0, LogBatch::end_offset) == batch.base_offset {
+                let entry = &mut self.partitions[partition.index()];
+                if entry.log_end == batch.base_offset {
                     let records = batch.batch.clone();
-                    log.push(batch);
+                    entry.log_end = batch.end_offset();
+                    entry.log.push(batch);
                     self.change(at, &records, |record| record.copies += 1);
                 } else {
                     self.reconcile(at, None, partition, sim);
@@ -372,6 +374,7 @@ impl Ledger {
             known.push(added);
         }
         let entry = &mut self.partitions[partition.index()];
+        entry.log_end = known.last().map_or(0, LogBatch::end_offset);
         (entry.log, entry.deleted_to) = (known, entry.deleted_to.min(end));
         entry.removals.extend(removal.map(|event| (at, event)));
     }

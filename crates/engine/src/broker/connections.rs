@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::partition::{Partition, Partitions, Role, SkippedIn};
+use super::partition::{Partition, Partitions, Role, SkippedIn, Watcher};
 use crate::alarm::Alarm;
 use crate::ctx::Ctx;
 use crate::ids::{BrokerIx, MessageId, Offset, PartitionIx, ProducerIx, Time};
@@ -24,6 +24,10 @@ pub(super) struct Connections {
     pub changed: Vec<PartitionIx>,
     /// How many times the broker has gone through `changed`.
     pub round: u64,
+    /// Counts what concerns parked writes: each change but a mere append, and each answer to one of them.
+    pub news: u64,
+    /// How many lists of watchers the broker has gone through.
+    pub walk: u64,
 }
 
 /// It has one request in hand at a time, so a parked one blocks those behind.
@@ -36,8 +40,9 @@ pub(super) struct Connection {
     /// With its deadline.
     pub parked: Option<(Parked, Time)>,
     pub waiting: VecDeque<(MessageId, Request)>,
-    /// The last `Connections::round` that looked at it.
+    /// The last `Connections::round` that looked at it, and the last `Connections::walk`.
     pub round: u64,
+    pub walk: u64,
     /// The client's close has come, behind its requests.
     pub closed: bool,
     /// Responses written after the client had closed.
@@ -91,7 +96,7 @@ pub(super) enum Served {
 impl Connection {
     pub fn new(id: ConnId) -> Self {
         let (fetch, serving, waiting, alarm) = Default::default();
-        Self { id, fetch, serving, parked: None, waiting, round: 0, closed: false, unheard: 0, alarm }
+        Self { id, fetch, serving, parked: None, waiting, round: 0, walk: 0, closed: false, unheard: 0, alarm }
     }
 
     /// The first response to a client that has gone draws a reset, and only the second fails. So a broker serves one
@@ -162,6 +167,12 @@ pub(super) fn start_skipping(
 impl Connections {
     /// Something about the partition changes, so fetches look at it again, and parked requests may be answerable.
     pub fn note_change(&mut self, partition: &mut Partition) {
+        self.news += 1;
+        self.note_append(partition);
+    }
+
+    /// A change that concerns only fetches.
+    pub fn note_append(&mut self, partition: &mut Partition) {
         self.changed.push(partition.id);
         self.stop_skipping(partition, None);
     }
@@ -174,8 +185,8 @@ impl Connections {
             let Some(Connection { fetch, .. }) = self.by_serial.find_mut(conn.serial) else { continue };
             follower.seen = follower.seen_up_to(fetch.last_fetch);
             fetch.active.insert(fetch.active.partition_point(|&other| other < position), position);
-            if !partition.watchers.contains(&conn) {
-                partition.watchers.push(conn);
+            if !partition.watchers.iter().any(|watcher| watcher.conn == conn) {
+                partition.watchers.push(Watcher { conn, sleeps_until: 0 });
             }
         }
     }

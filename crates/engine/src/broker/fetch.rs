@@ -130,12 +130,12 @@ fn read_for_fetch(
                 return (!is_held && room > 0).then_some(FetchOutcome::OldBytes(part));
             }
             // The response's first batch goes out whatever its size, or a large one would stop the fetcher for good.
-            let fits = |stored: &&LogBatch| {
+            let fits = |stored: &LogBatch| {
                 let fits = !is_held && (total == 0 || total + u64::from(stored.batch.bytes) <= limit);
                 total += if fits { u64::from(stored.batch.bytes) } else { 0 };
                 fits
             };
-            let batches: Vec<LogBatch> = readable(log, request, wanted).take_while(fits).cloned().collect();
+            let batches: Vec<LogBatch> = readable(log, request, wanted).take_while(fits).collect();
             let (high_watermark, log_start_offset) = (log.high_watermark(), log.start_offset());
             let known =
                 (wanted.known_high_watermark, wanted.known_log_start_offset) == (high_watermark, log_start_offset);

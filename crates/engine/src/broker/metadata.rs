@@ -111,7 +111,7 @@ impl Broker {
             let segments = if is_original { original.segments.clone() } else { Default::default() };
             self.partitions.find_or_insert(id, || Partition { segments, ..original }).configure(ctx, image);
         }
-        watchers.into_iter().for_each(|conn| self.try_complete(ctx, conn));
+        watchers.into_iter().for_each(|watcher| self.try_complete(ctx, watcher.conn));
         has_deleted
     }
 

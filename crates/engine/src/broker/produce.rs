@@ -50,7 +50,7 @@ impl Broker {
             self.meters[Metric::FailedProduceRequestsPerSec] += u64::from(!is_expected);
         })?;
         if is_new {
-            self.connections.note_change(partition);
+            self.connections.note_append(partition);
         }
         self.advance_watermark(ctx, place);
         Ok(base_offset)

@@ -1,6 +1,9 @@
 //! Serving each connection's requests in order, and completing those that are parked.
 
+use smallvec::SmallVec;
+
 use super::connections::{Connection, Parked, Served};
+use super::partition::Watcher;
 use super::state::Broker;
 use crate::ctx::{Ctx, TICK};
 use crate::ids::{MessageId, PartitionIx, Time};
@@ -87,7 +90,18 @@ impl Broker {
             |partition| self.partitions.find_mut(partition).into_iter().for_each(|it| it.watch(connection.id));
         match &parked {
             Parked::Fetch(request) => connection.active_partitions(request).for_each(|wanted| watch(wanted.partition)),
-            Parked::Produce(writes) => writes.iter().for_each(|write| watch(write.result.partition)),
+            Parked::Produce(writes) => {
+                for write in writes {
+                    match self.partitions.find_mut(write.result.partition) {
+                        // The change that it awaits will weed the list, so a list of thousands need not be searched.
+                        Some(led) if write.awaits.is_some() => {
+                            led.watchers.push(Watcher { conn: connection.id, sleeps_until: 0 })
+                        }
+                        Some(hosted) => hosted.watch(connection.id),
+                        None => {}
+                    }
+                }
+            }
             Parked::Commit { partition, .. } => watch(*partition),
             Parked::Unread(_) => {}
         }
@@ -101,23 +115,46 @@ impl Broker {
         while done < self.connections.changed.len() {
             // One request may watch thousands of the changed partitions; a round looks at it once.
             self.connections.round += 1;
+            let news = self.connections.news;
             for position in std::mem::replace(&mut done, self.connections.changed.len())..done {
-                self.wake_watchers(ctx, self.connections.changed[position]);
+                self.wake_watchers(ctx, self.connections.changed[position], news);
             }
         }
         self.connections.changed.clear();
     }
 
-    fn wake_watchers(&mut self, ctx: &mut Ctx, partition: PartitionIx) {
+    /// `news` is `Connections::news` at the start of this round.
+    fn wake_watchers(&mut self, ctx: &mut Ctx, partition: PartitionIx, news: u64) {
         let Some(place) = self.partitions.position(partition) else { return };
-        for conn in std::mem::take(&mut self.partitions[place].watchers) {
+        let (hosted, now) = (&mut self.partitions[place], ctx.now);
+        let watched_since = std::mem::replace(&mut hosted.watched_since, news);
+        // How many of the first are writes that nothing since the last look can have answered.
+        let asleep = |watchers: &[Watcher], news: u64| {
+            if watched_since == news { watchers.iter().take_while(|it| it.sleeps_until > now).count() } else { 0 }
+        };
+        let first_awake = asleep(&hosted.watchers, self.connections.news);
+        let watchers = SmallVec::<[Watcher; 8]>::from_slice(&hosted.watchers[first_awake..]);
+        hosted.watchers.truncate(first_awake);
+        self.connections.walk += 1;
+        let (mut rest, walk, round) = (&watchers[..], self.connections.walk, self.connections.round);
+        loop {
+            if let count @ 1.. = asleep(rest, self.connections.news) {
+                self.partitions[place].watchers.extend_from_slice(&rest[..count]);
+                rest = &rest[count..];
+            }
+            let Some(&Watcher { conn, .. }) = rest.split_off_first() else { return };
             let Some(index) = self.connections.by_serial.position(conn.serial) else { continue };
-            let round = self.connections.round;
-            if std::mem::replace(&mut self.connections.by_serial[index].round, round) != round {
+            let connection = &mut self.connections.by_serial[index];
+            if std::mem::replace(&mut connection.walk, walk) == walk {
+                continue;
+            }
+            if std::mem::replace(&mut connection.round, round) != round {
                 self.try_complete(ctx, conn);
             }
-            if self.connections.by_serial.get(index).is_some_and(|it| it.id == conn && it.parked.is_some()) {
-                self.partitions[place].watch(conn);
+            let connection = self.connections.by_serial.get(index).filter(|it| it.id == conn);
+            if let Some((parked, deadline)) = connection.and_then(|it| it.parked.as_ref()) {
+                let sleeps_until = if matches!(parked, Parked::Produce(_)) { *deadline } else { 0 };
+                self.partitions[place].watchers.push(Watcher { conn, sleeps_until });
             }
         }
     }
@@ -143,6 +180,7 @@ impl Broker {
             return connection.alarm.set(ctx, deadline, Timer::Parked(conn));
         };
         connection.respond(ctx, response);
+        self.connections.news += u64::from(matches!(parked, Parked::Produce(_)));
         self.serve_waiting(ctx, conn);
     }
 }

@@ -51,6 +51,9 @@ pub(crate) struct Producer {
     is_closing: bool,
     /// When the I/O loop wakes by itself. It notices a timeout only when it wakes, so it can be seconds late.
     wakes_at: Time,
+    /// While every waiting batch only lingers or backs off, and no answer has come: when the first batch falls due.
+    /// Until then the I/O loop need not look through the partitions. Otherwise 0.
+    pub(super) nothing_due_until: Time,
     poll_alarm: Alarm,
     application_alarm: Alarm,
 }
@@ -80,6 +83,7 @@ impl Producer {
             settled: ctx.spec.recovery.is_relay(Node::Producer(id)).then(Vec::new),
             is_closing: false,
             wakes_at: 0,
+            nothing_due_until: 0,
             poll_alarm: Alarm::default(),
             application_alarm: Alarm::default(),
         }
@@ -145,6 +149,7 @@ impl Producer {
     pub fn handle(&mut self, ctx: &mut Ctx, input: Input) {
         let woken = match input {
             Input::Reply { component: Component::Client(broker), conn, payload } => {
+                self.nothing_due_until = 0;
                 match self.client.receive(ctx, broker, conn, payload) {
                     Received::Response(Response::Produce(results)) => self.handle_results(ctx, broker, &results),
                     Received::Closed => self.fail_requests(ctx, broker, ErrorCode::NetworkException),
@@ -253,6 +258,9 @@ impl Producer {
             return Err(ErrorCode::BufferExhausted);
         }
         let pending = self.begin_batch(ctx, record);
+        let only_lingers = self.queues[number].waiting.is_empty() && self.client.leaders[number].0.is_some();
+        let due = if only_lingers { pending.ready_at.min(self.delivery_deadline(&pending)) } else { 0 };
+        self.nothing_due_until = self.nothing_due_until.min(due);
         self.queues[number].waiting.push_back(pending);
         if !std::mem::replace(&mut self.queues[number].listed, true) {
             self.busy.push(number);
@@ -285,6 +293,10 @@ impl Producer {
     }
 
     pub(super) fn delivery_deadline(&self, pending: &Pending) -> Time {
-        pending.created + self.config.effective_delivery_timeout().max(TICK)
+        pending.created + self.batch_lifetime()
+    }
+
+    pub(super) fn batch_lifetime(&self) -> Time {
+        self.config.effective_delivery_timeout().max(TICK)
     }
 }

@@ -16,14 +16,24 @@ impl Producer {
     pub(super) fn poll(&mut self, ctx: &mut Ctx) -> Time {
         for broker in self.client.expire(ctx) {
             self.fail_requests(ctx, broker, ErrorCode::RequestTimedOut);
+            self.nothing_due_until = 0;
         }
         // Without jitter, a refresh and a reconnect to a dead leader fall due together every time. Were the reconnect
         // first, the refresh would wait on that connection for ever.
+        let mut generation = self.client.generation;
         self.client.poll_refresh(ctx);
         loop {
-            let next_expiry = self.expire_batches(ctx);
-            let next_send = self.send_ready(ctx);
-            let next = next_expiry.min(next_send).min(self.client.poll_refresh(ctx));
+            let mut next = self.nothing_due_until;
+            if next <= ctx.now || generation != self.client.generation {
+                let next_expiry = self.expire_batches(ctx);
+                let (next_send, all_wait) = self.send_ready(ctx);
+                next = next_expiry.min(next_send);
+                (self.nothing_due_until, generation) = (if all_wait { next } else { 0 }, self.client.generation);
+            }
+            let next = next.min(self.client.poll_refresh(ctx));
+            if generation != self.client.generation {
+                self.nothing_due_until = 0;
+            }
             if next > ctx.now {
                 return next.min(ctx.now + self.config.client.request_timeout.max(TICK));
             }
@@ -32,14 +42,19 @@ impl Producer {
 
     /// A batch expires whole, even in flight, so it may still be committed. Returns the next expiry.
     fn expire_batches(&mut self, ctx: &mut Ctx) -> Time {
-        let (mut next, mut kept) = (NEVER, 0);
+        let (mut next, mut kept, lifetime) = (NEVER, 0, self.batch_lifetime());
         for index in 0..self.busy.len() {
             let number = self.busy[index];
             loop {
                 let queue = &self.queues[number];
-                let all =
-                    queue.in_flight.iter().chain(queue.waiting.front()).map(|pending| self.delivery_deadline(pending));
-                let Some((place, deadline)) = all.enumerate().min_by_key(|&(_, deadline)| deadline) else { break };
+                let (mut place, mut created) =
+                    (queue.in_flight.len(), queue.waiting.front().map_or(NEVER, |it| it.created));
+                for (earlier, pending) in queue.in_flight.iter().enumerate().rev() {
+                    if pending.created <= created {
+                        (place, created) = (earlier, pending.created);
+                    }
+                }
+                let deadline = created + lifetime;
                 if deadline > ctx.now {
                     next = next.min(deadline);
                     break;
@@ -72,13 +87,14 @@ impl Producer {
     }
 
     /// Sends one request to each broker that has a batch ready. Returns when to look again: now, if any went out.
-    fn send_ready(&mut self, ctx: &mut Ctx) -> Time {
-        let mut next = NEVER;
+    /// Also returns whether every batch waits only for its time.
+    fn send_ready(&mut self, ctx: &mut Ctx) -> (Time, bool) {
+        let (mut next, mut all_have_leaders) = (NEVER, true);
         let mut ready: SmallVec<[BrokerIx; 8]> = SmallVec::new();
         for &number in &self.busy {
             let Some(first) = self.queues[number].waiting.front() else { continue };
             let Some(leader) = self.client.leaders[number].0 else {
-                self.client.refresh.wanted = true;
+                (self.client.refresh.wanted, all_have_leaders) = (true, false);
                 continue;
             };
             let lingers = first.attempts == 0 && self.queues[number].waiting.len() == 1 && first.ready_at > ctx.now;
@@ -88,6 +104,7 @@ impl Producer {
                 ready.push(leader);
             }
         }
+        let all_wait = all_have_leaders && ready.is_empty();
         for broker in ready {
             let can_send = self.client.prepare(ctx, broker);
             if can_send && self.send_request(ctx, broker) {
@@ -100,7 +117,7 @@ impl Producer {
                 next = next.min(change.max(ctx.now + TICK));
             }
         }
-        next
+        (next, all_wait)
     }
 
     fn is_backing_off(&self, now: Time, number: usize, pending: &Pending) -> bool {

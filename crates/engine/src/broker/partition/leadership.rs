@@ -1,6 +1,6 @@
 //! What a leader knows of its followers.
 
-use super::producers::ProducerState;
+use super::producers::Producers;
 use crate::config::ClusterConfig;
 use crate::ids::{BrokerIx, Brokers, Epoch, LONG_AGO, Offset, Time};
 use crate::image::Image;
@@ -16,7 +16,7 @@ pub(crate) struct Leadership {
     /// Asked of the controller and not yet confirmed.
     pub proposed_isr: Option<Brokers>,
     /// Read from the log when a producer is first met.
-    pub producers: Vec<ProducerState>,
+    pub producers: Producers,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ impl Leadership {
         previous: Option<Self>,
     ) -> Self {
         let mut leadership =
-            Self { epoch_start: log_end, followers: Vec::new(), proposed_isr: None, producers: Vec::new() };
+            Self { epoch_start: log_end, followers: Vec::new(), proposed_isr: None, producers: Producers::default() };
         leadership.track(state, replicas);
         for follower in &mut leadership.followers {
             let broker = follower.seen.broker;

@@ -11,5 +11,5 @@ mod writing;
 pub(super) use following::Following;
 pub(super) use leadership::{Leadership, SkippedIn};
 pub(super) use reading::readable;
-pub(super) use state::{Partition, Partitions, Role};
+pub(super) use state::{Partition, Partitions, Role, Watcher};
 pub(super) use writing::Appended;

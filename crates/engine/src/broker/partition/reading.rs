@@ -70,7 +70,9 @@ pub(crate) fn readable<'a>(
     log: &'a Log,
     request: &FetchRequest,
     wanted: &FetchPartition,
-) -> impl Iterator<Item = &'a LogBatch> + use<'a> {
+) -> impl Iterator<Item = LogBatch> + use<'a> {
     let end = if request.replica.is_some() { log.end_offset() } else { log.high_watermark() };
-    log.batches_from(wanted.fetch_offset).take_while(move |stored| stored.end_offset() <= end)
+    // Most partitions of a fetch have nothing new, and then no batch need be looked at.
+    let from = if wanted.fetch_offset < end { wanted.fetch_offset } else { Offset::MAX };
+    log.scan_from(from).take_while(move |stored| stored.end_offset() <= end)
 }

@@ -8,7 +8,7 @@ use super::segments::Segments;
 use crate::config::TopicConfig;
 use crate::ctx::Ctx;
 use crate::event::{Event, Truncation, TruncationCause};
-use crate::ids::{BrokerIx, Brokers, Offset, PartitionIx};
+use crate::ids::{BrokerIx, Brokers, Offset, PartitionIx, Time};
 use crate::image::{Image, TopicLife};
 use crate::log::Log;
 use crate::message::LeaderHint;
@@ -42,7 +42,17 @@ pub(crate) struct Partition {
     /// An ISR proposal for it is unanswered, even one that metadata has since overtaken.
     pub awaits_answer: bool,
     /// Connections that may have a request parked on this partition.
-    pub watchers: SmallVec<[ConnId; 3]>,
+    pub watchers: SmallVec<[Watcher; 2]>,
+    /// `Connections::news` when they were last looked at.
+    pub watched_since: u64,
+}
+
+/// A connection may be listed more than once, and then its first place counts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watcher {
+    pub conn: ConnId,
+    /// The deadline of its parked write, which no append can answer. 0 for any other request.
+    pub sleeps_until: Time,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +82,7 @@ impl Partition {
             role: Role::Idle,
             awaits_answer: false,
             watchers: SmallVec::new(),
+            watched_since: 0,
         }
     }
 
@@ -96,8 +107,8 @@ impl Partition {
     }
 
     pub fn watch(&mut self, conn: ConnId) {
-        if !self.watchers.contains(&conn) {
-            self.watchers.push(conn);
+        if !self.watchers.iter().any(|watcher| watcher.conn == conn) {
+            self.watchers.push(Watcher { conn, sleeps_until: 0 });
         }
     }
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::leadership::Progress;
-use super::producers::ProducerState;
 use super::state::{Partition, Role};
 use crate::batch::{Batch, EpochEnd, LogBatch};
 use crate::config::Acks;
@@ -50,16 +49,11 @@ impl Partition {
         let base_offset = self.log.end_offset();
         let stored = LogBatch { base_offset, leader_epoch: self.state.leader_epoch, batch };
         if let Some(sequence) = stored.batch.sequence {
-            let producers = &mut leadership.producers;
-            let index =
-                producers.iter().position(|state| state.producer_id == sequence.producer_id).unwrap_or_else(|| {
-                    producers.push(ProducerState::from_log(sequence.producer_id, &self.log));
-                    producers.len() - 1
-                });
-            if let Some(base_offset) = producers[index].check(sequence, stored.batch.records.len() as u32)? {
+            let producer = leadership.producers.state(sequence.producer_id, &self.log);
+            if let Some(base_offset) = producer.check(sequence, stored.batch.records.len() as u32)? {
                 return Ok(Appended { base_offset, is_new: false });
             }
-            producers[index].remember(&stored);
+            producer.remember(&stored);
         }
         ctx.traffic(|| Traffic::Appended { broker, partition, batch: stored.clone(), as_leader: true });
         self.segments.append(base_offset..stored.end_offset(), stored.batch.bytes.into(), ctx.now, &self.config);
