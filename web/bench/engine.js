@@ -2,11 +2,12 @@
 
 import { timed } from "./command.js";
 import { library } from "./library.js";
-import { BASE, HOUR, LARGE, scenario } from "./scenarios.js";
+import { BASE, BUSY, CROWD, DAY, HOUR, LARGE, outage, scenario } from "./scenarios.js";
 import { median, repeat, row } from "./table.js";
 
 export async function engine() {
   const [hour, large] = [await native(HOUR, 7), await native(LARGE, 3)];
+  const [busy, day] = [await native(BUSY, 1), await native(DAY, 1)];
   const inWasm = await wasm(HOUR, 7);
   return [
     row("3 brokers, one partition, 10 records a second, one hour", HOUR.seconds / hour.seconds, "× real time", { least: 10_000 }),
@@ -18,6 +19,9 @@ export async function engine() {
       { least: 100 },
     ),
     row("Its peak memory", large.megabytes, " MB", { most: 300 }),
+    row("9 brokers, 600 partitions, 20,000 records a second of 1 KB, a broker killed, 20 minutes", busy.seconds, " s", { most: 40 }),
+    row("That run's peak memory", busy.megabytes, " MB", { most: 500 }),
+    row("Peak memory for 24 hours at 100 records a second", day.megabytes, " MB", { most: 200 }),
   ];
 }
 
@@ -28,6 +32,10 @@ export async function growth() {
     const grown = await native({ ...BASE, [key]: BASE[key] * 10 }, 3);
     rows.push(row(`Ten times the ${name}`, grown.seconds / base.seconds, "× the time", { most: 12 }));
   }
+  const [few, many] = [await native(CROWD, 5), await native({ ...CROWD, producers: 1000 }, 3)];
+  rows.push(row("Ten times the producers, 100 to 1,000", many.seconds / few.seconds, "× the time", { most: 12 }));
+  const [short, long] = [await queued(300), await queued(3000)];
+  rows.push(row("With `on-error=queue`, ten times the outage, 5 to 50 minutes", long / short, "× the time", { most: 12 }));
   for (const hours of [1, 10]) {
     const idle = await native({ ...BASE, rate: 0, seconds: hours * 3600 }, 1);
     rows.push(row(`Peak memory with no records, ${hours} h`, idle.megabytes, " MB"));
@@ -47,6 +55,19 @@ async function native(size, times) {
     return run;
   });
   return { seconds: median(runs.map((run) => run.seconds)), megabytes: median(runs.map((run) => run.megabytes)) };
+}
+
+/**
+ * The median CPU seconds for an outage of this length.
+ * @param {number} seconds
+ */
+async function queued(seconds) {
+  const once = () => {
+    const run = timed(["run"], outage(seconds), 0);
+    if (!JSON.parse(run.stdout).producers.app.errors.DELIVERY_TIMEOUT) throw new Error("the application kept no record");
+    return run.seconds;
+  };
+  return median(await repeat(5, once));
 }
 
 /**

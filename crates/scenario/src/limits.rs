@@ -28,9 +28,10 @@ pub const RERUN_SETTINGS: usize = 8;
 /// The rate of one producer.
 pub const RATE: Rate = Rate::per_second(1_000_000);
 /// Records sent by all producers in a run.
-pub const RECORDS: u64 = 10_000_000;
-/// Records times their replicas. This and the two limits round it keep a run within the 4 GB that wasm can address.
-pub const COPIES: u64 = 30_000_000;
+pub const RECORDS: u64 = if usize::BITS == 32 { 10_000_000 } else { 100_000_000 };
+/// Records times their replicas. This and the two limits round it keep a run within the 4 GB that wasm can address,
+/// even if nothing in it can be packed.
+pub const COPIES: u64 = 3 * RECORDS;
 /// The partitions of each client's topic, summed over the clients.
 pub const CLIENT_PARTITIONS: u64 = 2_000_000;
 pub const RECORD_SIZE: u64 = 1 << 30;

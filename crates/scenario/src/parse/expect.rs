@@ -29,7 +29,7 @@ pub(super) fn expect<'a>(parser: &mut Parser<'a>, at: Time, line: u32, mut words
     let mut subject = subject(parser, name)?;
     // A topic may share its name with a client or a partition. The line is about the topic if it asks what only a topic has.
     if let Ok(topic) = parser.topic(name) {
-        let names = || words.clone().map(|word| trim(word.split(['=', '<', '>']).next().unwrap_or(word)));
+        let names = || words.map(|word| trim(word.split(['=', '<', '>']).next().unwrap_or(word)));
         let is_of_topic = |name| of_topic(topic, name).is_ok();
         if names().all(is_of_topic) && names().any(|name| !is(name, "lost") && !is(name, "duplicates")) {
             subject = Subject::Topic(topic);
