@@ -23,7 +23,7 @@ test("a click moves a replica, and the Move tab times it and slows it", async ({
   await seek(page, 5);
   await choose(page, "Break Broker 3", "Move its replica to a new broker 4");
   await expect(chip(page, "reassign orders-0 1,2,4")).toBeVisible();
-  await button(page, "Move").click();
+  await choose(page, "Operate…", "Time a move, or paste a plan");
   await page.getByLabel("Throttle").fill("fast");
   await expect(page.locator(".moves")).toContainText("Throttle: expected");
   await page.getByLabel("Throttle").fill("1 MB/s");
@@ -56,7 +56,7 @@ test("a pasted plan plays, and one that cannot is kept with the reason", async (
 
 test("a rolling restart of many partitions leads with its worst, and the table sorts", async ({ page }) => {
   await visit(page, MANY);
-  await choose(page, "Operate", "Rolling restart");
+  await choose(page, "Operate…", "Rolling restart");
   await expect(page.locator(".summary")).toContainText(/a write waits up to [\d.]+ s, on audit/);
   await expect(stage(page)).toHaveAttribute("aria-label", /^audit-1/);
   await button(page, "Outcomes").click();

@@ -101,13 +101,14 @@ fn chart(run: &Run, axis: TimeAxis) -> Group {
         Shape::text("faint", 0, axis.bottom - CHART / 2 + 4, "Unwell"),
         Shape::rect("rail", point(axis.left, axis.bottom - CHART), axis.width, CHART, 0),
     ];
-    let (mut peaks, mut x, y) = (Vec::new(), axis.left, axis.bottom - CHART - 5);
+    let is_narrow = axis.width < 480;
+    let (mut peaks, mut x, y) = (Vec::new(), if is_narrow { 0 } else { axis.left }, axis.bottom - CHART - 5);
     for (health, class, name) in LAYERS {
         let height = |counts: &[u32; 4]| (from(counts, health) * CHART as u32).div_ceil(top.max(1)) as i32;
         shapes.push(Shape::path(class, area(axis, &mut census.iter().map(|it| (it.0, height(&it.1))))));
         let peak = census.iter().map(|it| it.1[health as usize]).max().unwrap_or(0);
         if peak > 0 {
-            let text = format!("up to {} {name}", words::number(peak.into()));
+            let text = format!("{}{} {name}", if is_narrow { "≤" } else { "up to " }, words::number(peak.into()));
             if x + width(&text) + 14 <= axis.left + axis.width {
                 shapes.extend([Shape::rect(class, point(x, y - 9), 10, 10, 2), Shape::text("faint", x + 14, y, &text)]);
             }

@@ -12,7 +12,7 @@ use crate::timeline::TimeAxis;
 
 const ROW: i32 = 25;
 const GAP: i32 = 3;
-/// A flag that others would push further than this from its time is drawn as a bare pin.
+/// A flag that others would push further from its time than this, and than a third of the axis, is drawn as a bare pin.
 const MOST_PUSH: i32 = 150;
 const MOST_ROWS: i32 = 4;
 
@@ -79,7 +79,10 @@ fn place(run: &Run, axis: TimeAxis, rows: i32, shown: Time) -> Vec<Flag<'_>> {
         let (x, label) = (axis.x_of(entry.first.at), fit(&entry.label(spec), (axis.width / 5).clamp(130, 190)));
         let width = pill_width(&label);
         let push = |row: &(i32, i32)| (row.0 - (x - width / 2)).max(0);
-        let open = filled.iter_mut().zip(0..).filter(|(row, _)| push(row) <= MOST_PUSH && row.1 + width < right);
+        let open = filled
+            .iter_mut()
+            .zip(0..)
+            .filter(|(row, _)| push(row) <= MOST_PUSH.max(axis.width / 3) && row.1 + width < right);
         let place = open.min_by_key(|(row, _)| push(row)).map(|(row, index)| {
             *row = (x - width / 2 + push(row) + width + GAP, row.1 + width + GAP);
             (index, row.0 - width - GAP)

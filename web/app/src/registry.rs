@@ -31,6 +31,8 @@ pub const VIEWS: &[Entry] = &[
     Entry { id: INCIDENT, label: "Incident", render: || lazy!(incident::incident, hosted(isrlab_views::incident)) },
 ];
 
+pub const MOVE: &str = "move";
+
 /// The tabs of the sandbox's panel.
 pub const TABS: &[Entry] = &[
     // Selecting a beat opens `why`; selecting anything else opens `inspect`.
@@ -64,7 +66,7 @@ pub const TABS: &[Entry] = &[
         label: "Shell",
         render: || lazy!(tabs::terminal, tabs::with_run(|props| html! { <tabs::Terminal ..props /> })),
     },
-    Entry { id: "move", label: "Move", render: || lazy!(moves::moves, html! { <tabs::Moves /> }) },
+    Entry { id: MOVE, label: "Move", render: || lazy!(moves::moves, html! { <tabs::Moves /> }) },
     Entry { id: "scenario", label: "Scenario", render: || lazy!(tabs::editor, html! { <crate::sandbox::Editor /> }) },
 ];
 

@@ -17,7 +17,8 @@ pub struct Props {
 
 #[component]
 pub fn Outcomes(Props { a, b }: &Props) -> Html {
-    let scores = [a, b].map(|side| side.as_ref().map(|side| side.run.score(side.partition)));
+    let score = |side: &Option<Shared<Focus>>| side.as_ref().map(|side| side.run.score(side.partition));
+    let scores = [*use_memo(a.clone(), score), *use_memo(b.clone(), score)];
     let row = |measure: &Measure| {
         let [in_a, in_b] = scores.map(|score| score.map_or("–".into(), |score| measure.text(&score)));
         let (change, tone) = scores[0].zip(scores[1]).map_or(("–".into(), None), |(a, b)| measure.change(&a, &b));

@@ -66,7 +66,7 @@ pub fn Settings(Props { focus, keys, for_topic, onchange }: &Props) -> Html {
                     let values = values.clone();
                     move |index: usize| Some((key, values.get(index)?.clone()))
                 });
-                html! { <Slider {label} {name} {index} last={values.len().saturating_sub(1)} {onchange} /> }
+                html! { <Slider {label} {name} {index} last={values.len().saturating_sub(1)} waits={crate::is_large(focus.spec())} {onchange} /> }
             }
             Control::Switch(on) => switch(key, on, onchange),
             Control::Choice(values, present) => choice(key, label, values, &present, onchange),
@@ -154,26 +154,29 @@ struct SliderProps {
     name: String,
     index: usize,
     last: usize,
+    /// Whether it reports only when it is let go. An edit takes a large run away, and this control with it.
+    waits: bool,
     onchange: Callback<usize, Option<()>>,
 }
 
 #[component]
-fn Slider(SliderProps { label, name, index, last, onchange }: &SliderProps) -> Html {
+fn Slider(SliderProps { label, name, index, last, waits, onchange }: &SliderProps) -> Html {
     let node = use_node_ref();
     // Through the style object, which a content security policy allows where it forbids the attribute.
     use_effect_with((node.clone(), (index * 100 / last.max(&1)).min(100)), |(node, part)| {
         node.cast::<HtmlInputElement>().map(|input| input.style().set_property("--part", &part.to_string()));
     });
     let onchange = onchange.clone();
-    let oninput = move |event: InputEvent| {
+    let report = Callback::from(move |event: Event| {
         onchange.emit(event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize);
-    };
+    });
+    let (oninput, onchange) = if *waits { (None, Some(report)) } else { (Some(report.reform(InputEvent::into)), None) };
     html! {
         <>
             <b class="setting-value">{ name }</b>
             <input
                 ref={node} type="range" aria-label={*label} aria-valuetext={name.clone()} min="0" max={last.to_string()}
-                value={index.to_string()} {oninput}
+                value={index.to_string()} {oninput} {onchange}
             />
         </>
     }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::browser::document;
 use crate::lab::{Lab, use_lab};
-use crate::registry::{self, Entry, HUNT, TABS};
+use crate::registry::{self, Entry, HUNT, MOVE, TABS};
 use crate::state::{Change, Selection};
 
 /// How many of the keys with a control the sandbox shows.
@@ -54,7 +54,7 @@ pub fn Details(Props { column }: &Props) -> Html {
 #[hook]
 fn use_room_for_panel(lab: &Lab, column: &NodeRef, settings: &NodeRef) {
     use_effect_with(
-        (lab.state.tab().map(|tab| tab == "scenario"), column.clone(), settings.clone()),
+        ((lab.state.tab().map(|tab| tab == "scenario"), lab.focus.is_some()), column.clone(), settings.clone()),
         |(_, column, settings)| {
             if let (Some(column), Some(settings)) = (column.cast::<Element>(), settings.cast::<Element>()) {
                 let _ = settings.set_attribute("open", "");
@@ -116,12 +116,14 @@ fn panel(lab: &Lab) -> Html {
         let onclick = lab.on(move |lab| lab.dispatch(Change::Tab((!is_open).then_some(tab.id))));
         html! { <button type="button" aria-expanded={is_open.to_string()} {onclick}>{ tab.label }</button> }
     };
+    // The row has no room for another tab, so this one is opened from the Operate menu.
+    let is_listed = |tab: &&Entry| tab.id != MOVE || lab.state.tab() == Some(MOVE);
     let has_message = lab.state.tab() == Some("inspect") && matches!(lab.state.selection, Some(Selection::Message(_)));
     html! {
         <section class={classes!("card", "panel", has_message.then_some("has-message"))} aria-label="Details" data-tab={lab.state.tab()}>
             <h2 class="card-title">{ "Look deeper" }</h2>
             <div class="tabs">
-                { TABS.iter().map(tab).collect::<Html>() }
+                { TABS.iter().filter(is_listed).map(tab).collect::<Html>() }
                 if !lab.state.shows_everything || has_message {
                     <button type="button" aria-label="Close the details" onclick={lab.on(|lab| lab.dispatch(Change::Tab(None)))}>
                         <Icon name="close" />

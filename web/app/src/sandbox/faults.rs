@@ -66,9 +66,11 @@ pub fn menu(lab: &Lab, subject: Subject) -> Option<(String, Vec<Item>)> {
         }
         _ => return None,
     };
+    // The moves go before the long list of links.
+    let links = faults.iter().position(|fault| fault.2.starts_with("cut") || fault.2.starts_with("heal")).unwrap_or(0);
     let mut items: Vec<Item> = faults.into_iter().map(|fault| item(lab, fault)).collect();
     if let Subject::NodeButton(Node::Broker(broker)) = subject {
-        items.extend(operations::of_broker(lab, &sim, focus.partition, broker));
+        items.splice(links..links, operations::of_broker(lab, &sim, focus.partition, broker));
     }
     Some((format!("{name}, at {}", words::clock(now(lab))), items))
 }

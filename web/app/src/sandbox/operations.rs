@@ -8,6 +8,7 @@ use super::faults::{self, now};
 use super::grow;
 use crate::dialog::Item;
 use crate::lab::Lab;
+use crate::registry::MOVE;
 use crate::state::Change;
 
 pub fn menu(lab: &Lab) -> Option<(String, Vec<Item>)> {
@@ -41,8 +42,8 @@ pub fn menu(lab: &Lab) -> Option<(String, Vec<Item>)> {
     if (0..spec.brokers.len()).any(|index| image.throttle(BrokerIx::new(index)).is_some()) {
         items.push(line("Lift the throttle", "It outlives the move that set it", "throttle off"));
     }
-    let to_tab = lab.on(|lab| lab.dispatch(Change::Tab(Some("move"))));
-    items.push(Item::new("Paste a plan, or time a move", "To move or drain one broker, use its Break button", to_tab));
+    let to_tab = lab.on(|lab| lab.dispatch(Change::Tab(Some(MOVE))));
+    items.push(Item::new("Time a move, or paste a plan", "To move or drain one broker, use its Break button", to_tab));
     Some((format!("Operate, at {}", words::clock(now(lab))), items))
 }
 
@@ -57,7 +58,7 @@ pub fn of_broker(lab: &Lab, sim: &Sim, partition: PartitionIx, broker: BrokerIx)
         items.push(spare.item(
             lab,
             format!("Move its replica to {}", spare.name()),
-            "The new one fills and joins, and then this one goes",
+            "That fills and joins, and then this one goes",
             words,
         ));
     }

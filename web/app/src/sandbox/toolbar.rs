@@ -89,7 +89,7 @@ pub fn ScriptButtons(Props { open_menu }: &Props) -> Html {
     html! {
         <>
             <button type="button" class="btn quiet" aria-haspopup="dialog" {disabled} onclick={open_menu.reform(|event| (Which::Operations, below(&event)))}>
-                { "Operate" }<Icon name="down" />
+                { "Operate…" }
             </button>
             if let Some(producer) = producer {
                 <button type="button" class="btn quiet" {disabled} onclick={lab.on(move |lab| faults::add(lab, &format!("send {producer} 1")))}>
