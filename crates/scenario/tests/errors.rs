@@ -112,7 +112,7 @@ duration ^99999999999999999999h        => limit on duration
 producer p rate=^1000001/s             => limit on rate
 topic t partitions=^99999999999999999999 => limit on partitions
 duration ^1h ; producer p rate=1000000/s => limit on records
-duration ^9s ; brokers 1 2 3 4 ; topic t replicas=1,2,3,4 ; producer p topic=t rate=1000000/s => limit on copies
+duration ^90s ; brokers 1 2 3 4 ; topic t replicas=1,2,3,4 ; producer p topic=t rate=1000000/s => limit on copies
 duration ^1s ; topic t partitions=700000 ; consumer a topic=t ; consumer b topic=t ; consumer c topic=t => clients' partitions
 duration ^168h ; latency 0ms ; set replica.fetch.wait.max.ms=0 => limit on total work
 ";
