@@ -33,7 +33,11 @@ fn scenarios() -> Vec<String> {
 
 #[test]
 fn every_expectation_holds_with_no_warning() {
-    for name in scenarios().into_iter().chain(["docs/language.md".into(), "docs/lessons.md".into()]) {
+    for name in scenarios().into_iter().chain([
+        "docs/language.md".into(),
+        "docs/lessons.md".into(),
+        "docs/operations.md".into(),
+    ]) {
         let checked = isrlab_analysis::check(&name, &read(&name));
         assert!(checked.status == 0 && checked.err.is_empty(), "{}{}", checked.out, checked.err);
     }
@@ -73,7 +77,9 @@ fn the_lists_name_the_files_that_exist() {
     assert_eq!(column("lessons/course.txt", 0), lessons);
     assert_eq!(column("lessons/myths.txt", 0), stems("lessons/myths", ".isr"));
     assert!(column("lessons/glossary.txt", 1).is_subset(&lessons));
-    let recordings = stems("conformance/recordings/named", ".json");
+    let sets = stems("conformance/recordings", "").into_iter().map(|set| format!("conformance/recordings/{set}"));
+    let recordings: BTreeSet<String> =
+        sets.filter(|set| path(set).is_dir()).flat_map(|set| stems(&set, ".json")).collect();
     for cited in column("lessons/myths.txt", 1).iter().flat_map(|names| names.split_whitespace()) {
         assert!(recordings.contains(cited), "no recording is called {cited}");
     }
