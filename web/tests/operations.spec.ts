@@ -71,6 +71,12 @@ test("a rolling restart of many partitions leads with its worst, and the table s
   await expect(stage(page)).toHaveAttribute("aria-label", /^orders-0/);
 });
 
+test("a restart that the run cuts short is not passed off as the answer", async ({ page }) => {
+  await visit(page, `${MANY}at 5s rolling-restart\n`, "?map=outcomes");
+  await expect(page.locator(".summary")).toContainText("cut short");
+  await expect(page.locator(".by-topic")).toContainText("Line 6: the run ends before this rolling restart does");
+});
+
 test("a repeating fault has one flag, which moves it whole, and its alerts are rules", async ({ page }) => {
   await visit(page, `${ONE}at 5s slow-leader 1 3s for 5s every 20s until 40s\n`, "?tab=metrics");
   await seek(page, 27);

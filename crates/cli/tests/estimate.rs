@@ -39,3 +39,13 @@ fn a_scenario_without_a_move_is_bad_input() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8(output.stderr).unwrap().contains("line that adds a replica"));
 }
+
+#[test]
+fn a_plan_becomes_a_scenario_that_can_be_timed() {
+    let plan = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("plan.json");
+    std::fs::write(&plan, r#"{"version":1,"partitions":[{"topic":"orders","partition":0,"replicas":[3]}]}"#).unwrap();
+    let link = encode(&Link { text: CLUSTER.into(), at: None, compare: Vec::new() });
+    let mut command = Command::new(env!("CARGO_BIN_EXE_isrlab"));
+    let output = command.args(["plan", &link]).arg(plan).args(["--throttle", "10MB/s"]).output().unwrap();
+    assert_eq!(figures(&String::from_utf8(output.stdout).unwrap(), "")["duration_ms"], 3_600_000);
+}

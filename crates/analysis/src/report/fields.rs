@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// The outcomes of a procedure that is cut short look better than they are.
-    fn unfinished_procedures(&self) -> Vec<Diagnostic> {
+    pub fn unfinished_procedures(&self) -> Vec<Diagnostic> {
         let mut open: Vec<(u32, &str)> = Vec::new();
         for (_, event) in &self.events {
             match *event {

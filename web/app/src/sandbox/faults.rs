@@ -26,10 +26,12 @@ pub fn add(lab: &Lab, words: &str) {
 
 /// As [`add`], to this text in place of the scenario's.
 pub fn add_to(lab: &Lab, text: &str, words: &str) {
-    let (at, brokers) = (now(lab), lab.focus.as_ref().map_or(0, |focus| focus.spec().brokers.len() as Time));
+    let Some(spec) = lab.focus.as_ref().map(|focus| focus.spec()) else { return };
+    let at = now(lab);
     let (least, wanted) = match words {
         _ if words.starts_with("rolling-restart") => {
-            let length = brokers * if words.contains("gap=") { 45 } else { 25 } * SECOND + 10 * SECOND;
+            let turn = spec.startup + if words.contains("gap=") { 45 } else { 25 } * SECOND;
+            let length = spec.brokers.len() as Time * turn + 10 * SECOND;
             (length, length)
         }
         _ if words.contains(" every ") => (180 * SECOND, 300 * SECOND),

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use isrlab_analysis::{TopicOutcome, words};
 use isrlab_engine::{PartitionIx, Spec, Time};
 use isrlab_scenario::names;
-use isrlab_ui::{CopyableTable, Shared};
+use isrlab_ui::{CopyableTable, Shared, quoting};
 use yew::prelude::*;
 
 use super::MAP;
@@ -77,6 +77,9 @@ pub fn Summary(Props { focus }: &Props) -> Html {
         <p class="summary">
             <b>{ format!("{}: ", words::count(spec.shown_partitions(), "partition")) }</b>
             { facts.join("; ") }{ ". Worst: " }{ show(&lab, spec, *worst) }
+            if !focus.run.unfinished_procedures().is_empty() {
+                <b class="warn">{ " A procedure is cut short by the end of the run." }</b>
+            }
         </p>
     }
 }
@@ -120,6 +123,9 @@ pub fn Table(Props { focus }: &Props) -> Html {
     };
     html! {
         <div class="map by-topic" role="group" aria-label="Outcomes by topic" tabindex="0">
+            for warning in focus.run.unfinished_procedures() {
+                <p class="note warn">{ quoting(&format!("Line {}: {}.", warning.line, warning.message)) }</p>
+            }
             <CopyableTable legend={LEGEND}>
                 <table class="table">
                     <thead>
