@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use isrlab_analysis::Run;
-use isrlab_engine::{ProducerIx, SECOND, TopicIx};
+use isrlab_engine::{PartitionIx, ProducerIx, SECOND, TopicIx};
 
 fn play(script: &str) -> Run {
     let text = format!("duration 30s\ntopic orders replicas=1,2,3\nproducer app rate=5/s\n{script}");
@@ -16,6 +16,8 @@ fn copies_are_not_counted_and_what_the_standby_has_is_not_lost() {
     let (counts, own) = (run.counts_at(run.end()), run.ledger.totals(ProducerIx(0)));
     assert_eq!((counts.sent, counts.acked), (own.sent, own.acked));
     assert!(own.lost > 90 && (8..=12).contains(&counts.lost), "{counts:?}");
+    let lane = run.story_and_lanes(PartitionIx(0)).1.lost;
+    assert!(lane.len() == 1 && lane[0].from > 17 * SECOND, "the timeline marks only what the standby lacks");
     assert_eq!((counts.lost, run.counts_at(19 * SECOND).lost), (run.recovery(TopicIx(0)).lost, 0));
 }
 

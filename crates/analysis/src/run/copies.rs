@@ -7,6 +7,7 @@ use isrlab_engine::{
     TopicKind, Traffic,
 };
 
+use super::losses::Losses;
 use super::record_set::RecordSet;
 
 /// Every set here holds originals: a copy stands for the record that an application made.
@@ -31,7 +32,7 @@ pub(crate) struct Copies {
     /// By an original's producer and id: when a mirror's first copy of it reached the standby, and that copy's id.
     pub mirrored: Vec<Vec<Option<(Time, RecordId)>>>,
     /// What `Run::losses` gives, once it has been asked.
-    pub losses: OnceCell<Option<Vec<Time>>>,
+    pub losses: OnceCell<Option<Losses>>,
 }
 
 #[derive(Default)]

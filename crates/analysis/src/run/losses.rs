@@ -5,6 +5,13 @@ use isrlab_scenario::sorted_by_key;
 
 use super::copies::source_of;
 use super::play::Run;
+use super::record_set::RecordSet;
+
+pub(crate) struct Losses {
+    records: RecordSet,
+    /// One for each, in order.
+    pub times: Vec<Time>,
+}
 
 impl Run {
     /// Whether records can outlive their cluster in this run, or come to a harm that every replica shares.
@@ -21,12 +28,17 @@ impl Run {
         topics
     }
 
-    /// A time for each record that [`Run::recovery`] calls lost, in order. `None` where the ledger can judge alone.
-    pub(super) fn losses(&self) -> Option<&[Time]> {
-        self.copies.losses.get_or_init(|| self.find_losses()).as_deref()
+    /// Whether a record that its own leader has lost is lost for good, and not saved by a standby or a restore.
+    pub(crate) fn stays_lost(&self, record: RecordRef) -> bool {
+        self.losses().is_none_or(|losses| losses.records.contains(self.original(record)))
     }
 
-    fn find_losses(&self) -> Option<Vec<Time>> {
+    /// The records that [`Run::recovery`] calls lost. `None` where the ledger can judge alone.
+    pub(super) fn losses(&self) -> Option<&Losses> {
+        self.copies.losses.get_or_init(|| self.find_losses()).as_ref()
+    }
+
+    fn find_losses(&self) -> Option<Losses> {
         let (spec, mut deletions) = (self.spec(), Vec::new());
         let mut is_beyond = spec.recovery.standby.is_some() || !spec.recovery.backups.is_empty();
         for (at, event) in &self.events {
@@ -42,12 +54,14 @@ impl Run {
         if !is_beyond && deletions.is_empty() {
             return None;
         }
-        let mut times = Vec::new();
+        let (mut records, mut times) = (RecordSet::default(), Vec::new());
         for topic in self.application_topics() {
-            self.copies
-                .judge(topic, self.last(), &self.ledger, &mut |lost| times.push(self.loss_time(lost, &deletions)));
+            self.copies.judge(topic, self.last(), &self.ledger, &mut |lost| {
+                records.insert(lost);
+                times.push(self.loss_time(lost, &deletions));
+            });
         }
-        Some(sorted_by_key(times, |&at| at))
+        Some(Losses { records, times: sorted_by_key(times, |&at| at) })
     }
 
     /// Where the moment is not known, the latest that it can have been.

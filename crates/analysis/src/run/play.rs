@@ -98,7 +98,7 @@ impl Run {
 
     pub fn counts_at(&self, time: Time) -> Counts {
         let counts = self.ledger.counts_at(time);
-        let lost = self.losses().map_or(counts.lost, |times| times.partition_point(|&at| at <= time) as u64);
+        let lost = self.losses().map_or(counts.lost, |it| it.times.partition_point(|&at| at <= time) as u64);
         Counts { lost, ..counts }
     }
 

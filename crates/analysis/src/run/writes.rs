@@ -166,7 +166,7 @@ pub(crate) fn lost(run: &Run, partition: PartitionIx) -> Vec<Span<()>> {
     let mut spans: Vec<Span<()>> = Vec::new();
     if run.ledger.lost_in(partition) > 0 {
         run.ledger.skim(partition, &|_, _| false, &mut |name, record, _| match spans.last_mut() {
-            _ if record.lost_at().is_none() => {}
+            _ if record.lost_at().is_none() || !run.stays_lost(name) => {}
             Some(last) if record.sent - last.to <= longest_usual_gap(run.spec(), name.producer) => {
                 last.to = last.to.max(record.settled)
             }
