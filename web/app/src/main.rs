@@ -10,6 +10,7 @@ mod lab;
 mod lessons;
 mod navigation;
 mod place;
+mod recovery;
 mod registry;
 mod sandbox;
 mod scripted;

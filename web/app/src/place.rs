@@ -2,7 +2,7 @@
 
 use yew::AttrValue;
 
-use crate::registry::{CLUSTER, COMPARE, HUNT, INCIDENT, LESSONS, SANDBOX};
+use crate::registry::{CLUSTER, COMPARE, HUNT, INCIDENT, LESSONS, RECOVERY, SANDBOX};
 
 /// Names with their values.
 pub type Pairs = Vec<(String, String)>;
@@ -38,6 +38,7 @@ impl Place {
             LESSONS => crate::lessons::PARAMS,
             COMPARE => crate::compare::PARAMS,
             CLUSTER | INCIDENT => &[],
+            RECOVERY => crate::recovery::PARAMS,
             HUNT => crate::hunt::PARAMS,
             _ => crate::sandbox::PARAMS,
         }
@@ -60,7 +61,7 @@ impl Place {
     pub fn shows_scenario(&self) -> bool {
         match self.view {
             LESSONS => self.param(crate::lessons::LESSON) == Some(crate::lessons::OWN),
-            view => view != CLUSTER && view != INCIDENT,
+            view => !matches!(view, CLUSTER | INCIDENT | RECOVERY),
         }
     }
 }

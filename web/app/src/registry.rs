@@ -19,6 +19,7 @@ pub const COMPARE: &str = "compare";
 pub const CLUSTER: &str = "cluster";
 pub const INCIDENT: &str = "incident";
 pub const HUNT: &str = "hunt";
+pub const RECOVERY: &str = "recovery";
 
 /// The top-level views, each drawn inside `<main>`.
 pub const VIEWS: &[Entry] = &[
@@ -29,6 +30,11 @@ pub const VIEWS: &[Entry] = &[
     Entry { id: CLUSTER, label: "My cluster", render: || lazy!(cluster::my_cluster, hosted(isrlab_views::my_cluster)) },
     Entry { id: HUNT, label: "Hunt", render: || lazy!(cluster::hunt, html! { <crate::hunt::Hunt /> }) },
     Entry { id: INCIDENT, label: "Incident", render: || lazy!(incident::incident, hosted(isrlab_views::incident)) },
+    Entry {
+        id: RECOVERY,
+        label: "Recovery",
+        render: || lazy!(recovery::recovery, html! { <crate::recovery::Recovery /> }),
+    },
 ];
 
 pub const MOVE: &str = "move";

@@ -82,7 +82,7 @@ fn Part(Props { group, onpick }: &Props) -> Html {
         element.add_attribute("role", "button");
         element.add_attribute("tabindex", "0");
         // Any other is named by its title, which retells in other words what it shows.
-        if matches!(subject, Subject::Step(_) | Subject::NodeButton(_)) {
+        if matches!(subject, Subject::Step(_) | Subject::NodeButton(_) | Subject::SiteButton(_)) {
             element.add_attribute("aria-label", group.title.clone());
         }
     } else {

@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::picture::Layer;
 use crate::{Message, Pick, Player, Shared, use_size, use_watch};
 
-#[derive(Properties, PartialEq)]
+#[derive(Clone, Properties, PartialEq)]
 pub struct Props {
     pub focus: Shared<Focus>,
     pub player: Player,
@@ -37,8 +37,47 @@ pub struct Props {
     pub onpick: Option<Callback<Pick>>,
 }
 
+/// The picture of a standby and of backups is seldom needed, and so its code loads on demand.
 #[component]
 pub fn Stage(props: &Props) -> Html {
+    let (focus, detail) = (props.focus.clone(), props.detail);
+    let shows_sites =
+        move |player: &Player| focus.shows_sites(detail.unwrap_or_else(|| focus.detail_at(player.time())));
+    let (shows_sites, stage) = (use_watch(&props.player, shows_sites), props.clone());
+    if shows_sites && !props.replicas_alone {
+        return crate::lazy!(extras::sites, |stage: Props| {
+            let painter = Painter {
+                draw: |focus, cursor, options, _| isrlab_scene::draw_sites(focus, cursor, options),
+                height: |focus, width, wanted, _| isrlab_scene::sites_height(focus, width, wanted),
+            };
+            html! { <Painted {stage} {painter} /> }
+        });
+    }
+    let draw = if props.replicas_alone { isrlab_scene::replicas } else { isrlab_scene::stage };
+    html! { <Painted {stage} painter={Painter { draw, height: isrlab_scene::stage_height }} /> }
+}
+
+struct Painter {
+    draw: fn(&Focus, &Cursor, &Options, Detail) -> Scene,
+    /// At a width, with a height that is wanted.
+    height: fn(&Focus, i32, i32, Detail) -> i32,
+}
+
+#[derive(Properties)]
+struct PaintedProps {
+    stage: Props,
+    painter: Painter,
+}
+
+/// The painter follows from the rest.
+impl PartialEq for PaintedProps {
+    fn eq(&self, other: &Self) -> bool {
+        self.stage == other.stage
+    }
+}
+
+#[component]
+fn Painted(PaintedProps { stage: props, painter }: &PaintedProps) -> Html {
     let Props { focus, player, .. } = props;
     let node = use_node_ref();
     let (width, height) = use_size(&node);
@@ -81,12 +120,11 @@ pub fn Stage(props: &Props) -> Html {
         }
         let height = if props.fill { height.max(1) } else { 0 };
         let options = Options { now, trail, width, height, buttons: props.buttons, messages };
-        let draw = if props.replicas_alone { isrlab_scene::replicas } else { isrlab_scene::stage };
-        let mut scene = draw(focus, &cursor, &options, detail);
+        let mut scene = (painter.draw)(focus, &cursor, &options, detail);
         scene.highlight(&highlight);
         let Scene { width, height, mut groups, summary } = scene;
         let least = match props.fill && !props.replicas_alone {
-            true => isrlab_scene::stage_height(focus, width, 1, detail),
+            true => (painter.height)(focus, width, 1, detail),
             false => height,
         };
         let moving = groups.split_off(groups.partition_point(|group| !group.moves()));

@@ -9,7 +9,7 @@ mod relays;
 mod strip;
 
 use isrlab_analysis::{Cursor, words};
-use isrlab_engine::{Spec, TopicIx, TopicKind};
+use isrlab_engine::{TopicIx, TopicKind};
 use isrlab_scenario::Detail;
 
 use crate::canvas::{Canvas, width};
@@ -23,14 +23,19 @@ use strip::Mark;
 impl Focus {
     /// Whether the stage is that of [`draw_sites`]: the topic has a standby or a backup, and `detail` does not forbid it.
     pub fn shows_sites(&self, detail: Detail) -> bool {
-        let (spec, source) = (self.spec(), source_of(self.spec(), self.topic()));
+        let (spec, source) = (self.spec(), self.source_topic());
         let is_backed_up = spec.recovery.backups.iter().any(|it| spec.consumers[it.consumer.index()].topic == source);
         !detail.has(Detail::ONE_CLUSTER) && (is_backed_up || spec.copy_of(source).is_some())
     }
-}
 
-fn source_of(spec: &Spec, topic: TopicIx) -> TopicIx {
-    if let TopicKind::CopyOf(source) = spec.topics[topic.index()].kind { source } else { topic }
+    /// The topic on the stage, or its original if it is the standby's copy.
+    pub fn source_topic(&self) -> TopicIx {
+        if let TopicKind::CopyOf(source) = self.spec().topics[self.topic().index()].kind {
+            source
+        } else {
+            self.topic()
+        }
+    }
 }
 
 /// The height of [`draw_sites`] when `wanted` is its `options.height`. It is the same throughout a run.

@@ -4,7 +4,6 @@
 
 use isrlab_engine::{ConsumerIx, Node, PartitionIx, ProducerIx, Region, TopicIx};
 
-use super::source_of;
 use crate::Focus;
 use crate::geometry::Area;
 use crate::layout::clients_of;
@@ -54,7 +53,7 @@ impl Plan {
     pub fn new(focus: &Focus, width: i32, wanted: i32) -> Self {
         let (spec, width) = (focus.spec(), width.max(280));
         let (source, number) =
-            (source_of(spec, focus.topic()), focus.partition.0 - spec.topic_of(focus.partition).partitions.start);
+            (focus.source_topic(), focus.partition.0 - spec.topic_of(focus.partition).partitions.start);
         let partition_of = |topic: TopicIx| PartitionIx(spec.topics[topic.index()].partitions.start + number);
         let is_stacked = width < 590;
         let (applications, hidden) = applications(focus, partition_of(source), if is_stacked { 2 } else { 3 });

@@ -34,7 +34,7 @@ impl Mark {
 
 /// The width of a cell: enough for the longest name of the run.
 pub(super) fn pitch(moment: &Moment) -> i32 {
-    (width(&format!("r{}", moment.focus.run.counts_at(moment.focus.run.end()).sent)) + 16).max(44)
+    (width(&format!("r{}", moment.focus.run.counts_at(moment.focus.run.end()).sent)) + 22).max(46)
 }
 
 /// A record's cell under its original's name. Its mark does not rest on colour alone.

@@ -1,7 +1,7 @@
 //! Beside the stage, beyond the essentials: the settings and their verdict, the counts, and the panel of tabs.
 
 use isrlab_analysis::words;
-use isrlab_ui::{Counts, Focus, Icon, Verdict};
+use isrlab_ui::{Counts, Focus, Icon, Shared, Verdict};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -95,17 +95,20 @@ fn digest(focus: &Focus) -> String {
 }
 
 /// How the run ends, so that a setting's effect shows wherever the playhead is.
-fn outlook(lab: &Lab, focus: &Focus) -> Html {
+fn outlook(lab: &Lab, focus: &Shared<Focus>) -> Html {
     let end = focus.run.counts_at(focus.run.end());
     html! {
-        <p class="outlook">
+        <div class="outlook">
             { format!("By the end: {} rejected, ", end.rejected) }
             <b class={if end.lost > 0 { "bad" } else { "good" }}>
                 { if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing lost".to_owned() } }
             </b>
             { ". " }
             <button type="button" class="link" onclick={lab.on(|lab| lab.set_param(super::MAP, Some(super::OUTCOMES)))}>{ "By topic" }</button>
-        </p>
+            if !super::side::is_about_recovery(focus) {
+                { " · " }<super::answer::Link {focus} />
+            }
+        </div>
     }
 }
 

@@ -6,7 +6,7 @@ use isrlab_scene::{Point, SCENES};
 use isrlab_ui::Subject;
 use yew::prelude::*;
 
-use super::{faults, grow, operations, recent};
+use super::{disasters, faults, grow, operations, recent};
 use crate::dialog::{Item, Menu};
 use crate::lab::{Lab, use_lab};
 
@@ -59,7 +59,7 @@ pub fn Opened(Props { which, at, onclose }: &Props) -> Html {
         Which::Additions => Some(("Add to the cluster".to_owned(), grow::items(&lab))),
         Which::Versions => Some(("Whose rules apply".to_owned(), versions(&lab))),
         Which::Operations => operations::menu(&lab),
-        Which::Faults(subject) => faults::menu(&lab, subject),
+        Which::Faults(subject) => disasters::menu(&lab, subject).or_else(|| faults::menu(&lab, subject)),
         Which::Step(line) => faults::step_menu(&lab, line),
     });
     let Some((title, items)) = (*content).clone() else {

@@ -1,6 +1,8 @@
 //! The sandbox: the stage and timeline of the page's scenario, with every control that edits it.
 
+mod answer;
 mod details;
+mod disasters;
 mod editor;
 mod editor_undo;
 mod essentials;
@@ -24,6 +26,7 @@ use isrlab_scene::Point;
 use isrlab_ui::{Caption, Focus, Icon, Pick, Shared, Stage, StepEdit, Subject, Timeline, Transport, lazy, use_watch};
 use yew::prelude::*;
 
+pub use answer::findings;
 pub use editor::Editor;
 
 use crate::lab::{Lab, use_lab};
@@ -39,7 +42,9 @@ const MAP: &str = "map";
 const OUTCOMES: &str = "outcomes";
 /// The parameter that is there while the stage and its caption are shown alone.
 const PRESENT: &str = "present";
-pub const PARAMS: &[&str] = &[PARTITION, MAP, TAB, PRESENT];
+/// The parameter that is there while a topic with a standby or a backup is shown without them.
+const CLOSE_UP: &str = "close";
+pub const PARAMS: &[&str] = &[PARTITION, MAP, TAB, PRESENT, CLOSE_UP];
 
 /// How much longer a run gets when it is played past its end.
 const EXTENSION: Time = 30 * SECOND;
@@ -202,7 +207,7 @@ fn stage(lab: &Lab, focus: &Shared<Focus>, open_menu: &OpenMenu) -> Html {
             (Subject::Client(client), _) => Selection::Client(client),
             (Subject::Controller, _) => Selection::Controller,
             (Subject::Record { broker, offset, producer, id }, _) => Selection::Record { broker, offset, producer, id },
-            (subject @ (Subject::NodeButton(_) | Subject::LinkButton(..)), _) => {
+            (subject @ (Subject::NodeButton(_) | Subject::LinkButton(..) | Subject::SiteButton(_)), _) => {
                 return open_menu.emit((Which::Faults(subject), pick.at));
             }
             _ => return,
@@ -210,11 +215,20 @@ fn stage(lab: &Lab, focus: &Shared<Focus>, open_menu: &OpenMenu) -> Html {
         picked.select(selection);
     });
     let every_message = lab.state.tab() == Some("inspect");
-    let detail = match lab.state.shows_everything {
+    let detail = detail(lab, focus);
+    html! { <Stage {focus} player={&lab.player} {detail} buttons={lab.is_editable()} fill={!is_zoomed(lab)} {every_message} {highlight} onpick={Some(onpick)} /> }
+}
+
+/// What the reader's switches have the stage draw. With `None`, the scenario chooses.
+fn detail(lab: &Lab, focus: &Focus) -> Option<Detail> {
+    let chosen = match lab.state.shows_everything {
         true => Some(Detail::EVERYTHING),
         false => draws_essentials(lab).then_some(Detail::ESSENTIALS),
     };
-    html! { <Stage {focus} player={&lab.player} {detail} buttons={lab.is_editable()} fill={!is_zoomed(lab)} {every_message} {highlight} onpick={Some(onpick)} /> }
+    match lab.state.place.param(CLOSE_UP) {
+        Some(_) => Some(chosen.unwrap_or(focus.detail_at(focus.run.end())) | Detail::ONE_CLUSTER),
+        None => chosen,
+    }
 }
 
 fn why(lab: &Lab) -> Option<Callback<usize>> {

@@ -13,6 +13,9 @@ pub fn Side() -> Html {
     let column = use_node_ref();
     html! {
         <div class="side" ref={&column}>
+            if let Some(focus) = lab.focus.as_ref().filter(|focus| is_about_recovery(focus)) {
+                { lazy!(extras::answer, |focus: Shared<Focus>| html! { <super::answer::Card {focus} /> }) }
+            }
             if let Some(focus) = lab.focus.as_ref().filter(|_| !lab.state.shows_everything) {
                 { essentials::try_it(&lab, focus) }
             }
@@ -21,6 +24,11 @@ pub fn Side() -> Html {
             }
         </div>
     }
+}
+
+/// Whether the run has a standby, a backup, a group, or damage that every replica copies.
+pub fn is_about_recovery(focus: &Focus) -> bool {
+    focus.run.goes_beyond_replication() || focus.spec().consumers.iter().any(|it| it.config.group_id.is_some())
 }
 
 /// The controls of the first `count` of [`KEYS`].
