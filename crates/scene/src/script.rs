@@ -69,6 +69,7 @@ impl<'a> Entry<'a> {
         let name = self.name(spec);
         match self.first.action {
             Action::RollingRestart(_) => "rolling restart".to_owned(),
+            Action::Failover(..) => "failover".to_owned(),
             _ => name.split(" throttle=").next().unwrap_or_default().to_owned(),
         }
     }
