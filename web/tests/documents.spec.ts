@@ -324,9 +324,9 @@ test.describe("lessons", () => {
     await page.addInitScript(() => localStorage.setItem("isrlab.1.lessons", " acks zombie-leader"));
     await page.goto("./?view=lessons");
     await button(page, "Reset").click();
-    await expect(page.getByText("0 of 19 finished")).toBeVisible();
+    await expect(page.getByText(/^0 of \d+ finished/)).toBeVisible();
     await button(page, "Undo the reset").click();
-    await expect(page.getByText("2 of 19 finished")).toBeVisible();
+    await expect(page.getByText(/^2 of \d+ finished/)).toBeVisible();
   });
 });
 
