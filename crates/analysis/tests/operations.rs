@@ -140,7 +140,7 @@ fn lines_that_can_do_nothing_say_why() {
 #[test]
 fn a_removed_replica_that_stays_in_the_elr_is_not_called_complete() {
     let text = "brokers 1 2\nproducer app\ntopic t replicas=1,2 min.insync.replicas=2\n\
-                at 2s reassign t-0 1\nat 6s stop 1\nat 20s reassign t-0 1,2";
+                at 2s reassign t-0 1\nat 6s stop 1\nat 10s stop 2\nat 20s reassign t-0 1,2\nat 22s start 2";
     let story = run(text).story(P0);
     let election = story.iter().find(|beat| beat.kind == BeatKind::Election).unwrap();
     assert!(election.detail.contains("whatever the new replica lacks is given up"), "{}", election.detail);

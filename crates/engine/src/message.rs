@@ -40,6 +40,7 @@ pub enum ErrorCode {
     InvalidReplicaAssignment,
     NotCoordinator,
     CoordinatorNotAvailable,
+    UnknownServerError,
 }
 
 impl ErrorCode {
@@ -89,6 +90,7 @@ impl ErrorCode {
             Self::InvalidReplicaAssignment => "INVALID_REPLICA_ASSIGNMENT",
             Self::NotCoordinator => "NOT_COORDINATOR",
             Self::CoordinatorNotAvailable => "COORDINATOR_NOT_AVAILABLE",
+            Self::UnknownServerError => "UNKNOWN_SERVER_ERROR",
         }
     }
 }

@@ -54,6 +54,8 @@ pub(super) struct Client {
     pub generation: u32,
     pub refresh: Refresh,
     topic: TopicIx,
+    /// The last metadata response said that there is no such topic.
+    topic_is_missing: bool,
     /// Tells its topic from an earlier one of the same name.
     pub topic_deletions: u32,
     choice: Random,
@@ -97,6 +99,7 @@ impl Client {
             leaders: vec![(None, -1); partitions.len()],
             generation: 0,
             topic,
+            topic_is_missing: false,
             topic_deletions: 0,
             refresh: Refresh { not_before: LONG_AGO, ..Refresh::default() },
             choice: Random::new(ctx.spec.seed, ctx.me, Purpose::BrokerChoice),
@@ -151,6 +154,11 @@ impl Client {
     /// Out of range for a partition of another topic.
     pub fn number(&self, partition: PartitionIx) -> usize {
         partition.0.wrapping_sub(self.first_partition) as usize
+    }
+
+    /// Whether its metadata lists the topic's partitions, with or without leaders.
+    pub fn knows_topic(&self) -> bool {
+        !self.bootstrapping && !self.topic_is_missing
     }
 
     pub fn leader_of(&self, partition: PartitionIx) -> Option<BrokerIx> {
@@ -209,6 +217,7 @@ impl Client {
                 let not_before = ctx.now + self.backoff(ctx, equivalent_responses.saturating_sub(1));
                 self.refresh =
                     Refresh { last_success: ctx.now, not_before, equivalent_responses, ..Refresh::default() };
+                self.refresh.wanted = self.topic_is_missing;
                 return Received::Nothing;
             }
             Received::Closed => self.note_disconnect(ctx, server),
@@ -247,7 +256,7 @@ impl Client {
 
     /// Takes what a broker believes, except where that is older than what it knows. Says if any epoch was newer.
     fn learn(&mut self, image: &Image) -> bool {
-        self.bootstrapping = false;
+        (self.bootstrapping, self.topic_is_missing) = (false, !image.exists(self.topic));
         let brokers = self.cluster.clone().map(BrokerIx::new);
         self.known = brokers.filter(|&broker| !image.broker(broker).fenced).map(Server::listed).collect();
         self.topic_deletions = self.topic_deletions.max(image.life(self.topic).deletions);

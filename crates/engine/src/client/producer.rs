@@ -244,7 +244,7 @@ impl Producer {
     /// and gives the error that `send()` would end with.
     fn accumulate(&mut self, ctx: &Ctx, (record, number): Record) -> Result<(), ErrorCode> {
         let ProducerConfig { record_size, batch_size, buffer_memory, .. } = self.config;
-        if self.client.bootstrapping {
+        if !self.client.knows_topic() {
             return Err(ErrorCode::RequestTimedOut);
         }
         if self.config.exceeded_size_limit().is_some() {

@@ -25,7 +25,13 @@ impl Controller {
         if *replicas == *current && reassignment == earlier {
             return Err(NoEffect::AlreadySo);
         }
-        let isr = self.image.partition(partition).isr.clone();
+        let PartitionState { isr, elr, .. } = self.image.partition(partition).clone();
+        // An earlier move may have left a broker in the ELR. Kafka would elect it now, but throws as it looks for that
+        // broker's log directory in the old assignment.
+        let would_lead = |it: &BrokerIx| elr.contains(it) && self.image.broker(*it).is_active();
+        if isr.is_empty() && without(target, current).iter().any(would_lead) {
+            return Err(NoEffect::Refused(ErrorCode::UnknownServerError));
+        }
         self.reshape(ctx, partition, (replicas, reassignment), &isr, Trigger::AssignmentChanged);
         Ok(())
     }
