@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from . import starts
+from . import mirror, starts
 from .disk import Disks
 from .jars import Release
 from .network import Link, Network
@@ -16,6 +16,7 @@ from .plan import Plan, RecorderError, Step
 
 ADMIN = "@admin"  # No scenario can give a client this name.
 SIGNALS = {"stop": signal.SIGTERM, "kill": signal.SIGKILL, "pause": signal.SIGSTOP, "resume": signal.SIGCONT}
+ADMIN_VERBS = ("set", "elect", "delete-records", "delete-topic", "reassign", "throttle")
 PATIENCE_SECONDS = 180
 
 interrupted = threading.Event()
@@ -30,10 +31,13 @@ class Cluster:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan, self.folder = plan, folder
         self.release = Release(plan.kafka)
-        self.net = Network([*plan.nodes, *plan.producers, *plan.consumers, ADMIN])
+        self.net = Network([*plan.nodes, *plan.clients, ADMIN])
         self.disks = Disks(plan, self.release, self.net, folder)
         self.processes: dict[str, subprocess.Popen[str]] = {}
         self.paused: set[str] = set()
+        self.rates: dict[str, str] = {}  # What each producer was last told.
+        self.survivors: set[str] = set()  # The hosts that ran at the end.
+        self.serving_since_ms = 0
         self.niceness = 0  # Set-up yields to the recordings that run beside it.
 
     def set_up(self) -> None:
@@ -41,32 +45,60 @@ class Cluster:
         self.net.open()
         for node in plan.nodes:
             self.disks.format(node)
-        self.launch(ADMIN, ["Client", "admin", ADMIN])
+        self.launch(ADMIN, ["Tools"])
         for group in (plan.voters, [b for b in plan.brokers if b not in plan.voters]):
             starts.wait_for_gap()
             for node in group:
                 self.start(node)
             for node in group:
                 self.wait_for(node, "ready")
-        for name, topic in plan.topics.items():
-            replicas = "/".join(",".join(map(str, partition)) for partition in topic.replicas)
-            self.administer(["create", name, replicas, *(f"{k}={v}" for k, v in topic.settings.items())])
-            self.wait_for(ADMIN, f"create {name} ")
-        if refused := [line for line in self.lines(ADMIN) if "=>" in line and not line.endswith("=> ok")]:
-            raise RecorderError(f"Kafka refused a topic: {refused[0]}")
+        self.serving_since_ms = round(time.time() * 1000)
+        self.create_topics()
         starts.wait_for_gap()
-        bootstrap = f"bootstrap.servers={self.addresses(list(plan.brokers))}"
-        for kind, clients in (("producer", plan.producers), ("consumer", plan.consumers)):
-            for name, settings in clients.items():
-                self.launch(name, ["Client", kind, name, bootstrap, *(f"{k}={v}" for k, v in settings.items())])
-        for name in [*plan.producers, *plan.consumers]:
-            self.wait_for(name, "ready")
+        self.start_clients()
         self.niceness = -20  # From here on a start is part of the scenario, and should take its usual time.
         for process in self.processes.values():
             os.setpriority(os.PRIO_PGRP, process.pid, -8)
 
+    def create_topics(self) -> None:
+        for topic in self.plan.topics:
+            replicas = "/".join(",".join(map(str, partition)) for partition in topic.replicas)
+            brokers = self.plan.brokers_in(self.plan.region_of_topic(topic))
+            self.administer(brokers, ["create", topic.name, replicas, *(f"{k}={v}" for k, v in topic.settings.items())])
+            self.wait_for(ADMIN, f"create {topic.name} {replicas} ")
+        if refused := [line for line in self.lines(ADMIN) if "=>" in line and not line.endswith("=> ok")]:
+            raise RecorderError(f"Kafka refused a topic: {refused[0]}")
+
+    def start_clients(self) -> None:
+        """A twin's JVM starts now too, so that a failover does not wait for one."""
+        plan = self.plan
+        twins = {twin for step in plan.steps if step.verb == "failover" for _, twin in step.links}
+        declared = [name for name in [*plan.producers, *plan.consumers] if name not in plan.standby]
+        for name in [*declared, *twins]:
+            self.launch_client(name)
+        for name in declared:
+            if name in plan.consumers:  # A mirror looks for new groups only every ten minutes.
+                self.tell(name, "committed" if plan.mirrors else "settled")
+        for name in [*declared, *twins]:
+            self.wait_for(name, "waiting" if name in twins and name in plan.consumers else "ready")
+        for name in plan.mirrors:
+            self.start(name)
+            for text in mirror.signs_of_life(plan, name):
+                self.wait_for(name, text, "log")
+
+    def launch_client(self, name: str) -> None:
+        plan = self.plan
+        if name in plan.producers:
+            sent = sum(line.split()[1:2] == ["sent"] for line in self.lines(name))
+            kind, settings = "producer", plan.producers[name] | {"sent": str(sent)}
+        else:
+            count = len(plan.topic(plan.consumers[name]["topic"]).replicas)
+            kind, settings = "consumer", plan.consumers[name] | {"partitions": str(count)}
+        settings["bootstrap.servers"] = self.addresses(plan.brokers_in(plan.region_of(name)))
+        self.launch(name, ["Client", kind, name, *(f"{key}={value}" for key, value in settings.items())])
+
     def launch(self, host: str, main: list[str]) -> None:
-        java = self.release.java(slow_disk=self.plan.uses("slow"))
+        java = self.release.java(slowed=host in self.plan.nodes and self.plan.uses("slow", "slow-leader"))
         if not self.release.archive.exists():
             java.append(f"-XX:DumpLoadedClassList={self.folder / host}.classes")
         command = [
@@ -91,22 +123,36 @@ class Cluster:
                 process_group=0,
             )
 
-    def start(self, node: str) -> None:
-        if self.running(node):
-            raise RecorderError(f"{node} was still running when it was to start")
-        if not self.net.plugged(node):
-            self.net.plug(node)
-        self.launch(node, ["Node", str(self.disks.config(node))])
+    def start(self, host: str) -> None:
+        if self.running(host):
+            raise RecorderError(f"{host} was still running when it was to start")
+        if not self.net.plugged(host):
+            self.net.plug(host)
+        if host in self.plan.nodes:
+            self.launch(host, ["Node", str(self.disks.config(host))])
+        elif host in self.plan.mirrors:
+            self.disks.write_config(host, mirror.properties(self.plan, host, self.addresses))
+            self.launch(host, ["Mirror", str(self.disks.config(host)), "--clusters", "standby"])
+        else:
+            self.launch_client(host)
+            self.tell(host, f"rate {self.rates.get(host, 0)}" if host in self.plan.producers else "group")
+
+    def fail_over(self, client: str, twin: str, offsets: str) -> None:
+        self.processes[client].kill()
+        if client in self.plan.producers:
+            self.rates[twin] = self.rates[client]
+        self.tell(twin, f"rate {self.rates[twin]}" if client in self.plan.producers else offsets)
 
     def running(self, host: str) -> bool:
         return host in self.processes and self.processes[host].poll() is None
 
     def lines(self, host: str, suffix: str = "out") -> list[str]:
-        return (self.folder / f"{host}.{suffix}").read_text().splitlines()
+        file = self.folder / f"{host}.{suffix}"
+        return file.read_text().splitlines() if file.exists() else []
 
-    def wait_for(self, host: str, text: str) -> None:
+    def wait_for(self, host: str, text: str, suffix: str = "out") -> None:
         deadline = time.time() + PATIENCE_SECONDS
-        while not any(text in line for line in self.lines(host)):
+        while not any(text in line for line in self.lines(host, suffix)):
             if not self.running(host) or time.time() > deadline:
                 raise RecorderError(
                     "\n".join([f"{host} did not come up; its log ends:", *self.lines(host, "log")[-8:]])
@@ -114,16 +160,15 @@ class Cluster:
             sleep(0.1)
 
     def tell(self, host: str, line: str) -> None:
-        stdin = self.processes[host].stdin
-        if stdin and self.running(host) and host not in self.paused:
+        if self.running(host) and host not in self.paused and (stdin := self.processes[host].stdin):
             with contextlib.suppress(BrokenPipeError):
                 stdin.write(line + "\n")
 
     def addresses(self, brokers: list[str]) -> str:
         return ",".join(f"{self.net.address(broker)}:9092" for broker in brokers)
 
-    def administer(self, words: list[str]) -> None:
-        if live := [b for b in self.plan.brokers if self.running(b) and b not in self.paused]:
+    def administer(self, brokers: list[str], words: list[str]) -> None:
+        if live := [b for b in brokers if self.running(b) and b not in self.paused]:
             self.tell(ADMIN, " ".join([self.addresses(live), *words]))
 
     def perform(self, step: Step) -> None:
@@ -133,19 +178,29 @@ class Cluster:
                 self.net.set_cuts(self.net.cuts | links)
             case "heal":
                 self.net.set_cuts(self.net.cuts - links)
-            case "set" | "elect" | "delete-records":
-                self.administer([step.verb, *step.words])
+            case "loss":
+                self.net.set_loss(links, int(step.words[0]))
+            case "failover":
+                for client, twin in step.links:
+                    self.fail_over(client, twin, step.words[0])
+            case verb if verb in ADMIN_VERBS:
+                self.administer(step.hosts, [verb, *step.words])
             case _:
                 for host in step.hosts:
                     self.perform_on(host, step)
 
     def perform_on(self, host: str, step: Step) -> None:
         match step.verb:
-            case "send" | "rate" | "slow" | "probe":
+            case "rate":
+                self.rates[host] = step.words[0]
+                self.tell(host, f"rate {self.rates[host]}")
+            case "send" | "slow" | "slow-leader" | "probe":
                 self.tell(host, " ".join([step.verb, *step.words]))
             case "start":
                 self.paused.discard(host)
                 self.start(host)
+            case _ if host not in self.processes:  # A twin that no failover needs.
+                pass
             case "wipe":
                 if self.running(host):
                     raise RecorderError(f"{host} was still running when it was to be wiped")
@@ -161,6 +216,7 @@ class Cluster:
                 self.processes[host].send_signal(SIGNALS[verb])
 
     def close(self) -> None:
+        self.survivors = set(filter(self.running, self.processes))
         for process in self.processes.values():
             process.send_signal(signal.SIGSTOP)  # All at once, so that none sees another die.
         for process in self.processes.values():

@@ -33,6 +33,7 @@ class Release:
         self.home = CACHE / f"{self.version}-{digest[:8]}"
         self.archive = self.home / "classes.jsa"
         self.has_tools_jar = not kafka.startswith("3.")
+        self.has_mirror_jar = kafka.startswith("3.")
 
     def fetch(self) -> None:
         if (self.home / "drivers.jar").exists():
@@ -42,7 +43,7 @@ class Release:
         for command in (
             ["mvn", "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=libs"],
             ["javac", "-nowarn", "-proc:none", "-cp", "libs/*", "-d", "classes", *map(str, DRIVERS)],
-            ["java", "-cp", "classes:libs/*", "SlowDisk", "slow"],
+            ["java", "-cp", "classes:libs/*", "Slowdowns", "slow"],
             ["jar", "cf", "drivers.jar", "-C", "classes", "."],
         ):
             subprocess.run(command, cwd=self.home, check=True, stdout=sys.stderr)
@@ -55,15 +56,17 @@ class Release:
         ]
         if self.has_tools_jar:
             wanted.append(("org.apache.kafka", "kafka-tools", self.version))
+        if self.has_mirror_jar:
+            wanted.append(("org.apache.kafka", "connect-mirror", self.version))
         name = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
         dependencies = "".join(f"<dependency>{name.format(*artifact)}</dependency>" for artifact in wanted)
         own = name.format("isrlab", "recorder", 1)
         return f"<project><modelVersion>4.0.0</modelVersion>{own}<dependencies>{dependencies}</dependencies></project>"
 
-    def java(self, slow_disk: bool = False) -> list[str]:
+    def java(self, slowed: bool = False) -> list[str]:
         """The command up to the main class. The class archive only shortens start-up."""
         path = [self.home / "drivers.jar", *sorted((self.home / "libs").glob("*.jar"))]
-        if slow_disk:
+        if slowed:
             return [*JVM, "-cp", ":".join(map(str, [self.home / "slow", *path]))]
         archive = [f"-XX:SharedArchiveFile={self.archive}"] if self.archive.exists() else []
         return [*JVM, *archive, "-cp", ":".join(map(str, path))]

@@ -18,6 +18,7 @@ class Network:
         self.hub = f"isrlab-{os.getpid()}-{next(NUMBERS)}"
         self.index = {host: i + 1 for i, host in enumerate(hosts)}
         self.cuts: set[Link] = set()
+        self.losses: dict[Link, int] = {}  # In packets a million.
         self.made: set[str] = set()  # The only namespaces that it ever changes or deletes.
 
     def open(self) -> None:
@@ -74,12 +75,19 @@ class Network:
         for host in filter(self.plugged, changed):
             self.filter(host)
 
+    def set_loss(self, links: set[Link], per_million: int) -> None:
+        self.losses |= dict.fromkeys(links, per_million)
+        for host in filter(self.plugged, {host for link in links for host in link}):
+            self.filter(host)
+
     def filter(self, host: str) -> None:
+        losses = {self.address(h): self.losses.get(Link((host, h))) for h in self.index}
         sh(
             f"ip netns exec {self.namespace(host)} nft -f -",
             "flush ruleset",
             "table ip lab {\nchain in {\ntype filter hook input priority 0",
             *(f"ip saddr {self.address(h)} drop" for h in self.index if Link((host, h)) in self.cuts),
+            *(f"ip saddr {peer} numgen random mod 1000000 < {lost} drop" for peer, lost in losses.items() if lost),
             "}\n}",
         )
 

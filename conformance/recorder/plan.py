@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 MANIFEST = Path(__file__).parent.parent / "Cargo.toml"
+OFFSETS_TOPIC = "__consumer_offsets"
 
 Settings = dict[str, str]
 
@@ -17,8 +18,15 @@ class RecorderError(Exception):
 
 @dataclass(frozen=True)
 class Topic:
+    name: str
     replicas: list[list[int]]
     settings: Settings
+    copy_of: str | None
+    shown: bool  # Not so for a `__consumer_offsets` that no line lays out. Each cluster may have one.
+
+    @property
+    def assignments(self) -> dict[str, list[int]]:
+        return {f"{self.name}-{index}": replicas for index, replicas in enumerate(self.replicas)}
 
 
 @dataclass(frozen=True)
@@ -36,10 +44,12 @@ class Plan:
     duration_ms: int
     brokers: dict[str, Settings]
     voters: list[str]
+    standby: list[str]  # Its hosts, clients included.
     settings: Settings
-    topics: dict[str, Topic]
+    topics: list[Topic]
     producers: dict[str, Settings]
     consumers: dict[str, Settings]
+    mirrors: dict[str, Settings]
     steps: list[Step]
 
     @property
@@ -48,14 +58,39 @@ class Plan:
 
     @property
     def assignments(self) -> dict[str, list[int]]:
-        return {
-            f"{name}-{index}": replicas
-            for name, topic in self.topics.items()
-            for index, replicas in enumerate(topic.replicas)
-        }
+        return {name: replicas for it in self.topics if it.shown for name, replicas in it.assignments.items()}
 
-    def uses(self, verb: str) -> bool:
-        return any(step.verb == verb for step in self.steps)
+    @property
+    def clients(self) -> list[str]:
+        return [*self.producers, *self.consumers, *self.mirrors]
+
+    @property
+    def regions(self) -> list[str]:
+        return ["primary", "standby"] if self.standby else ["primary"]
+
+    @property
+    def expires_records(self) -> bool:
+        keys = [*self.settings, *(key for topic in self.topics for key in topic.settings)]
+        keys += [step.words[0].split("=")[0] for step in self.steps if step.verb == "set"]
+        return any(key.endswith(("retention.ms", "retention.bytes")) for key in keys)
+
+    def region_of(self, host: str) -> str:
+        return "standby" if host in self.standby else "primary"
+
+    def region_of_topic(self, topic: Topic) -> str:
+        return self.region_of(str(topic.replicas[0][0]))
+
+    def brokers_in(self, region: str) -> list[str]:
+        return [broker for broker in self.brokers if self.region_of(broker) == region]
+
+    def voters_in(self, region: str) -> list[str]:
+        return [voter for voter in self.voters if self.region_of(voter) == region]
+
+    def topic(self, name: str) -> Topic:
+        return next(topic for topic in self.topics if topic.name == name)
+
+    def uses(self, *verbs: str) -> bool:
+        return any(step.verb in verbs for step in self.steps)
 
 
 def from_text(text: str, name: str) -> Plan:
@@ -64,6 +99,6 @@ def from_text(text: str, name: str) -> Plan:
     if done.returncode != 0:
         raise RecorderError(done.stderr.strip())
     fields: dict[str, Any] = json.loads(done.stdout)
-    fields["topics"] = {topic: Topic(**value) for topic, value in fields["topics"].items()}
+    fields["topics"] = [Topic(**topic) for topic in fields["topics"]]
     fields["steps"] = [Step(**step) for step in fields["steps"]]
     return Plan(**fields)

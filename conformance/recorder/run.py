@@ -17,6 +17,7 @@ PROBE_MS = 5000
 SETTLE_MS = 3000
 SLOWEST_START_MS = 2200
 TRIES = 4
+FIRST_RETENTION_CHECK_MS = 30_000
 # Loads the classes that a recording will need, for the archive that makes a broker start in about 1.5 s.
 WARM_UP = """
 duration 10s
@@ -27,6 +28,13 @@ producer app rate=5/s
 consumer reader
 at 1s set min.insync.replicas=2 topic=warm
 at 2s stop 2
+"""
+WARM_UP_MIRROR = """
+set offsets.topic.replication.factor=1
+standby brokers=11 controllers=1 latency=1ms
+mirror mm replication.factor=1 emit.checkpoints.interval.seconds=1
+consumer member group.id=warm
+at 6s failover member offsets=translated
 """
 
 setting_up = threading.Lock()  # One set-up at a time leaves the processor to the runs that are being timed.
@@ -41,7 +49,8 @@ def prepare(kafka: str) -> None:
     release.fetch()
     if not release.archive.exists():
         with tempfile.TemporaryDirectory() as folder:
-            play(Cluster(plans.from_text(f"kafka {kafka}{WARM_UP}", "warm-up"), Path(folder)))
+            text = f"kafka {kafka}{WARM_UP}{WARM_UP_MIRROR if release.has_mirror_jar else ''}"
+            play(Cluster(plans.from_text(text, "warm-up"), Path(folder)))
             release.build_archive(list(Path(folder).glob("*.classes")))
 
 
@@ -81,6 +90,8 @@ def play(cluster: Cluster) -> int:
 def time_zero(cluster: Cluster) -> int:
     """After a pause to settle; and in step with the controller's periodic task, where the scenario shortens one."""
     zero_ms, settings = round(time.time() * 1000) + SETTLE_MS, cluster.plan.settings
+    if cluster.plan.expires_records:  # The engine's brokers have been up for long, so their checks have begun.
+        zero_ms = max(zero_ms, cluster.serving_since_ms + FIRST_RETENTION_CHECK_MS)
     period = 1000 * int(settings.get("leader.imbalance.check.interval.seconds", 0))
     period = period or int(settings.get("unclean.leader.election.interval.ms", 0))
     activations = [at for v in cluster.plan.voters for at, _ in report.logged(cluster, v, "Becoming the active contr")]

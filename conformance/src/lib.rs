@@ -9,12 +9,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use isrlab_analysis::Run;
-use isrlab_engine::{Rate, Spec};
+use isrlab_engine::{Node, ProducerIx, Rate, Spec};
 use isrlab_scenario::{Scenario, parse};
 use report::{Recording, Report};
 pub use rule::Disagreement;
 
-/// The committed scenarios of one group, `named`, `random`, `overlap` or `repeated`, in order.
+/// The folders of recordings that `compare` takes by default.
+pub const GROUPS: [&str; 8] = ["named", "random", "overlap", "reassign", "faults", "groups", "retention", "mirror"];
+
+/// The committed scenarios in one folder of `recordings/`, in order.
 pub fn recorded(group: &str) -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings").join(group);
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -38,7 +41,7 @@ pub fn disagreements(file: &Path) -> Result<Vec<Disagreement>, String> {
     if real.runs.is_empty() {
         return Err(format!("{}: the recording has no runs", json.display()));
     }
-    let ours: Vec<Report> = rule::SEEDS.map(|seed| simulate(&scenario, seed)).collect();
+    let ours: Vec<Report> = rule::SEEDS.map(|seed| simulate(&scenario, seed).cut_down_to(&real.runs)).collect();
     Ok(rule::disagreements(&real.runs, &ours, slack_records(&scenario.spec)))
 }
 
@@ -50,6 +53,7 @@ fn simulate(scenario: &Scenario, seed: u64) -> Report {
 
 /// What the producers send, at their first rates, in the time that a change may be off by.
 fn slack_records(spec: &Spec) -> i64 {
-    let rate: u64 = spec.producers.iter().map(|producer| producer.rate.0).sum();
+    let is_declared = |&index: &usize| !spec.recovery.is_twin(Node::Producer(ProducerIx::new(index)));
+    let rate: u64 = (0..spec.producers.len()).filter(is_declared).map(|index| spec.producers[index].rate.0).sum();
     (rate * rule::SLACK_MS as u64).div_ceil(1000 * Rate::per_second(1).0) as i64
 }

@@ -4,16 +4,16 @@ use std::io::{read_to_string, stdin};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use isrlab_conformance::{compare, plan, recorded};
+use isrlab_conformance::{GROUPS, compare, plan, recorded};
 
 const USAGE: &str =
-    "usage: isrlab-conformance compare [FILE.isr...]   hold the engine against FILE.json (default: named, random, overlap)
+    "usage: isrlab-conformance compare [FILE.isr...]   hold the engine against FILE.json (default: the committed ones)
        isrlab-conformance plan NAME               turn the scenario on standard input into the recorder's plan";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["compare"] => compare_all(&["named", "random", "overlap"].map(recorded).concat()),
+        ["compare"] => compare_all(&GROUPS.map(recorded).concat()),
         ["compare", ref files @ ..] => compare_all(&files.iter().map(PathBuf::from).collect::<Vec<_>>()),
         ["plan", name] => print_plan().map_err(|error| format!("{name}:{error}")),
         _ => Err(USAGE.into()),

@@ -22,6 +22,9 @@ pub struct Report {
     partitions: Group,
     producers: Group,
     consumers: Group,
+    /// Only where the recorder worked it out.
+    #[serde(default)]
+    recovery: Group,
     metrics: BTreeMap<String, i64>,
 }
 
@@ -36,6 +39,9 @@ pub struct Change {
     pub isr: Vec<u32>,
     pub elr: Vec<u32>,
     pub last_known_elr: Vec<u32>,
+    /// Some recordings without a reassignment leave it out.
+    #[serde(default)]
+    pub replicas: Vec<u32>,
 }
 
 impl Change {
@@ -47,6 +53,17 @@ impl Change {
 }
 
 impl Report {
+    /// Without the parts that these real runs were not measured for.
+    pub fn cut_down_to(mut self, real: &[Self]) -> Self {
+        if real.iter().flat_map(|run| &run.changes).all(|change| change.replicas.is_empty()) {
+            self.changes.iter_mut().for_each(|change| change.replicas.clear());
+        }
+        if real.iter().all(|run| run.recovery.is_empty()) {
+            self.recovery.clear();
+        }
+        self
+    }
+
     /// The changes, by partition. Followers race to rejoin, so of consecutive expansions only the last counts.
     pub fn steps(&self) -> Vec<&Change> {
         let mut changes: Vec<&Change> = self.changes.iter().collect();
@@ -63,7 +80,8 @@ impl Report {
         let describe = |change: &Change| {
             let leader = change.leader.map_or("none".to_owned(), |id| id.to_string());
             let mut text = format!("{} leader={leader} epoch={}", change.partition, change.leader_epoch);
-            for (name, list) in [("isr", &change.isr), ("elr", &change.elr), ("last", &change.last_known_elr)] {
+            let Change { isr, elr, last_known_elr, replicas, .. } = change;
+            for (name, list) in [("isr", isr), ("elr", elr), ("last", last_known_elr), ("replicas", replicas)] {
                 if !list.is_empty() {
                     let ids: Vec<String> = list.iter().map(u32::to_string).collect();
                     let _ = write!(text, " {name}={}", ids.join(","));
@@ -86,6 +104,12 @@ impl Report {
                 found.extend(count.as_i64().map(|count| (Figure::Count(format!("{name} errors.{error}")), count)));
             }
         }
+        for (topic, values) in &self.recovery {
+            for (key, value) in values {
+                let kind = if key.ends_with("_ms") { Figure::Span } else { Figure::Count };
+                found.extend(value.as_i64().map(|value| (kind(format!("recovery {topic} {key}")), value)));
+            }
+        }
         let steady = self.metrics.iter().filter(|(name, _)| !RACY_METRICS.contains(&name.as_str()));
         found.extend(steady.map(|(name, value)| (Figure::Metric(name.clone()), *value)));
         found
@@ -96,15 +120,17 @@ impl Report {
 pub enum Figure {
     /// The time of the step with this number, counted from 1.
     Time(usize),
+    /// A length of time, in milliseconds.
+    Span(String),
     Count(String),
     Metric(String),
 }
 
 impl Figure {
-    /// Whether it counts loss, duplicates or an error, where none and some are different stories.
+    /// Whether it counts loss, duplicates, wrong reads or an error, where none and some are different stories.
     pub fn is_outcome(&self) -> bool {
         matches!(self, Self::Count(name)
-            if name.ends_with("lost") || name.ends_with("duplicates") || name.contains(" errors."))
+            if ["lost", "duplicates", "read_twice", "never_read"].iter().any(|end| name.ends_with(end)) || name.contains(" errors."))
     }
 }
 
@@ -112,7 +138,7 @@ impl std::fmt::Display for Figure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Time(number) => write!(f, "time of change {number}"),
-            Self::Count(name) => f.write_str(name),
+            Self::Span(name) | Self::Count(name) => f.write_str(name),
             Self::Metric(name) => write!(f, "metrics {name}"),
         }
     }

@@ -74,7 +74,7 @@ fn figures(run: &Summary, ours: &[Summary], slack_records: i64) -> Vec<Disagreem
         let alike = || ours.iter().filter(|our| our.history == run.history).map(|our| our.figure(figure));
         let (low, high) = (alike().min()?, alike().max()?);
         let slack = match figure {
-            Figure::Time(_) => SLACK_MS,
+            Figure::Time(_) | Figure::Span(_) => SLACK_MS,
             Figure::Count(_) => slack_records,
             Figure::Metric(_) => 0,
         };
@@ -87,7 +87,7 @@ fn figures(run: &Summary, ours: &[Summary], slack_records: i64) -> Vec<Disagreem
     run.figures.iter().filter_map(outside).collect()
 }
 
-/// Loss, duplicates and each error that always came, or never came, do so for at least half of the seeds.
+/// Loss, duplicates, wrong reads and each error that always came, or never came, do so for at least half of the seeds.
 fn outcomes(real: &[Summary], ours: &[Summary]) -> Vec<String> {
     let all: BTreeSet<&Figure> = real.iter().chain(ours).flat_map(|run| run.figures.keys()).collect();
     let differs = |figure: &Figure| {
@@ -143,6 +143,28 @@ mod tests {
     fn a_loss_within_the_slack_is_still_another_outcome() {
         let found = disagreements(&[shrink(0, 5, 1, 0)], &[shrink(0, 5, 0, 0)], 10);
         assert_eq!(found, ["app lost: always above zero on real Kafka, but not so for most seeds"]);
+    }
+
+    #[test]
+    fn recovery_and_replicas_count_where_they_were_recorded() {
+        let full = |replicas: &[u32], outage_ms: i64, read_twice: i64| -> Report {
+            serde_json::from_value(json!({
+                "changes": [{"t_ms": 0, "partition": "t-0", "leader": 1, "leader_epoch": 0, "isr": [1], "elr": [],
+                             "last_known_elr": [], "replicas": replicas}],
+                "partitions": {}, "producers": {}, "consumers": {}, "metrics": {},
+                "recovery": {"t": {"write_outage_ms": outage_ms, "read_twice": read_twice}},
+            }))
+            .unwrap()
+        };
+        let against = |real: Report| {
+            let real = [real];
+            disagreements(&real, &[full(&[1, 2], 5000, 1).cut_down_to(&real)], 10)
+        };
+        assert!(against(full(&[1, 2], 7000, 11)).is_empty());
+        assert!(against(report(&[(0, &[1])], 0, 0, 0)).is_empty());
+        assert_eq!(against(full(&[1, 2], 7001, 1)), ["recovery t write_outage_ms: real 7001, ours 5000 to 5000"]);
+        assert!(against(full(&[1, 2], 5000, 0))[0].starts_with("recovery t read_twice: never above zero"));
+        assert!(against(full(&[2, 1], 5000, 1))[0].starts_with("no seed gives the real history"));
     }
 
     #[test]

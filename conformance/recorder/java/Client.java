@@ -2,15 +2,15 @@ import java.io.*;
 import java.time.Duration;
 import java.util.*;
 import java.util.concurrent.*;
-import org.apache.kafka.clients.admin.*;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.*;
 import org.apache.kafka.clients.producer.*;
 import org.apache.kafka.common.*;
-import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.*;
 
-/** One stock Java client, driven over stdin. Usage: producer|consumer|admin NAME KEY=VALUE... */
+/** One stock Java client, driven over stdin. Usage: producer|consumer NAME KEY=VALUE... */
 public class Client {
     static final BufferedReader IN = new BufferedReader(new InputStreamReader(System.in));
     static int sent = 0;
@@ -18,12 +18,8 @@ public class Client {
     public static void main(String[] args) throws Exception {
         Properties props = new Properties();
         for (int i = 2; i < args.length; i++) props.put(args[i].split("=", 2)[0], args[i].split("=", 2)[1]);
-        switch (args[0]) {
-            case "producer" -> produce(args[1], props);
-            case "consumer" -> consume(props);
-            default -> administer();
-        }
-        System.exit(0);
+        if (args[0].equals("producer")) produce(args[1], props);
+        else consume(props);
     }
 
     static void say(String line) {
@@ -33,6 +29,7 @@ public class Client {
     static void produce(String name, Properties props) throws Exception {
         String topic = (String) props.remove("topic"), fixed = (String) props.remove("partition");
         int size = Integer.parseInt((String) Objects.requireNonNullElse(props.remove("record.size"), "0"));
+        sent = Integer.parseInt((String) props.remove("sent"));
         var producer = new KafkaProducer<>(props, new StringSerializer(), new StringSerializer());
         int partitions = producer.partitionsFor(topic).size();
         Runnable send = () -> {
@@ -40,13 +37,17 @@ public class Client {
             int partition = fixed == null ? sent % partitions : Integer.parseInt(fixed);
             String value = id + "\0".repeat(Math.max(0, size - id.length()));
             sent++;
-            say("sent " + id);
+            say("sent " + id + " " + topic + "-" + partition);
             producer.send(new ProducerRecord<>(topic, partition, null, value), (meta, e) -> {
                 if (e == null) say("acked " + id + " " + topic + "-" + partition + " " + meta.offset());
                 else say("failed " + id + " " + errorName(e) + " " + e);
             });
         };
         var thread = Executors.newSingleThreadScheduledExecutor();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            thread.shutdown();
+            producer.close();
+        }));
         Future<?> steady = null;
         System.out.println("ready");
         for (String line; (line = IN.readLine()) != null; ) {
@@ -59,6 +60,7 @@ public class Client {
             long period = n > 0 ? (long) (1e6 / n) : 0;
             if (period > 0) steady = thread.scheduleAtFixedRate(send, period / 2, period, TimeUnit.MICROSECONDS);
         }
+        Runtime.getRuntime().halt(1);
     }
 
     static String errorName(Exception e) {
@@ -66,60 +68,46 @@ public class Client {
         return expired ? "DELIVERY_TIMEOUT" : Errors.forException(e).name();
     }
 
-    static void consume(Properties props) {
+    static void sayRead(String value, ConsumerRecord<?, ?> r) {
+        say("read " + value.trim() + " " + r.topic() + "-" + r.partition() + " " + r.offset());
+    }
+
+    /**
+     * It makes its consumer when stdin says how to begin: `settled` finds its place before time 0, `committed` also
+     * commits that, `translated` goes to the mirror's last checkpoint, and `group` leaves all to the first poll.
+     */
+    static void consume(Properties props) throws Exception {
         String topic = (String) props.remove("topic");
+        int count = Integer.parseInt((String) props.remove("partitions"));
         props.putIfAbsent("auto.offset.reset", "earliest");
+        System.out.println("waiting");
+        String how = IN.readLine();
         var consumer = new KafkaConsumer<>(props, new StringDeserializer(), new StringDeserializer());
-        var partitions = consumer.partitionsFor(topic).stream().map(p -> new TopicPartition(topic, p.partition()));
-        consumer.assign(partitions.toList());
-        consumer.assignment().forEach(consumer::position);
+        consumer.assign(IntStream.range(0, count).mapToObj(number -> new TopicPartition(topic, number)).toList());
+        if (how.equals("settled") || how.equals("committed")) consumer.assignment().forEach(consumer::position);
+        if (how.equals("committed") && props.containsKey("group.id")) consumer.commitSync();
+        if (how.equals("translated") && props.containsKey("group.id"))
+            translatedOffsets(props).forEach((partition, place) -> consumer.seek(partition, place.offset()));
+        var closed = new Semaphore(0);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            consumer.wakeup();
+            closed.acquireUninterruptibly();
+        }));
         System.out.println("ready");
-        while (true)
-            for (var r : consumer.poll(Duration.ofMillis(500)))
-                say("read " + r.value().trim() + " " + topic + "-" + r.partition() + " " + r.offset());
-    }
-
-    /** Each line is BOOTSTRAP VERB ARGS. A fresh Admin for each, as the shell tools have. */
-    static void administer() throws Exception {
-        System.out.println("ready");
-        for (String line; (line = IN.readLine()) != null; ) {
-            String[] w = line.split(" ");
-            try (Admin admin = Admin.create(Map.of("bootstrap.servers", w[0]))) {
-                say("done " + line.substring(w[0].length() + 1) + " => " + perform(admin, w));
-            } catch (ExecutionException e) {
-                say("done " + line.substring(w[0].length() + 1) + " => " + Errors.forException(e.getCause()).name());
-            }
+        try (consumer) {
+            while (true) for (var r : consumer.poll(Duration.ofMillis(500))) sayRead(r.value(), r);
+        } catch (WakeupException stopped) {
+            // Closing has committed once more.
+        } finally {
+            closed.release();
         }
     }
 
-    static String perform(Admin admin, String[] w) throws Exception {
-        switch (w[1]) {
-            case "create" -> {
-                Map<Integer, List<Integer>> replicas = new TreeMap<>();
-                for (String list : w[3].split("/"))
-                    replicas.put(replicas.size(), Arrays.stream(list.split(",")).map(Integer::valueOf).toList());
-                Map<String, String> configs = new HashMap<>();
-                for (int i = 4; i < w.length; i++) configs.put(w[i].split("=")[0], w[i].split("=")[1]);
-                admin.createTopics(List.of(new NewTopic(w[2], replicas).configs(configs))).all().get();
-            }
-            case "set" -> {
-                var on = w.length > 3 ? new ConfigResource(ConfigResource.Type.TOPIC, w[3].split("=")[1])
-                    : new ConfigResource(ConfigResource.Type.BROKER, "");
-                var entry = new ConfigEntry(w[2].split("=")[0], w[2].split("=")[1]);
-                var change = new AlterConfigOp(entry, AlterConfigOp.OpType.SET);
-                admin.incrementalAlterConfigs(Map.of(on, List.of(change))).all().get();
-            }
-            case "elect" ->
-                admin.electLeaders(ElectionType.valueOf(w[2].toUpperCase()), Set.of(partition(w[3]))).all().get();
-            case "delete-records" ->
-                admin.deleteRecords(Map.of(partition(w[2]), RecordsToDelete.beforeOffset(-1))).all().get();
-            default -> throw new IllegalArgumentException(w[1]);
-        }
-        return "ok";
-    }
-
-    static TopicPartition partition(String name) {
-        int dash = name.lastIndexOf('-');
-        return new TopicPartition(name.substring(0, dash), Integer.parseInt(name.substring(dash + 1)));
+    @SuppressWarnings("unchecked")
+    static Map<TopicPartition, OffsetAndMetadata> translatedOffsets(Properties props) throws Exception {
+        var standby = new HashMap<>(Map.of("bootstrap.servers", props.get("bootstrap.servers")));
+        return (Map<TopicPartition, OffsetAndMetadata>) Class.forName("org.apache.kafka.connect.mirror.RemoteClusterUtils")
+            .getMethod("translateOffsets", Map.class, String.class, String.class, Duration.class)
+            .invoke(null, standby, "primary", props.get("group.id"), Duration.ofSeconds(10));
     }
 }

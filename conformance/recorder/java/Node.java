@@ -11,6 +11,7 @@ public class Node {
         "IsrExpandsPerSec", "OfflinePartitionsCount", "UncleanLeaderElectionsPerSec",
         "ElectionFromEligibleLeaderReplicasPerSec", "ActiveControllerCount"};
     static volatile double appendsPerSecond = 0;
+    static volatile long fetchDelayMs = 0;
 
     public static void main(String[] args) throws Exception {
         Properties props = org.apache.kafka.common.utils.Utils.loadProps(args[0]);
@@ -22,6 +23,7 @@ public class Node {
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = in.readLine()) != null; ) {
             if (line.startsWith("slow ")) appendsPerSecond = Double.parseDouble(line.substring(5));
+            else if (line.startsWith("slow-leader ")) fetchDelayMs = Long.parseLong(line.split(" ")[1]);
             else probe(server, line.substring("probe ".length()));
         }
         Runtime.getRuntime().halt(1);
@@ -58,7 +60,12 @@ public class Node {
         return m.invoke(on);
     }
 
-    /** A slow disk. Only scenarios that use `slow` run the fetcher that calls this; see SlowDisk. */
+    /** A slow leader. Only scenarios with a slow leader or disk run the classes that call these two; see Slowdowns. */
+    public static void beforeFollowerFetch() throws InterruptedException {
+        if (fetchDelayMs > 0) Thread.sleep(fetchDelayMs);
+    }
+
+    /** A slow disk. */
     public static void beforeAppend(Object partitionData) throws InterruptedException {
         var data = (org.apache.kafka.common.message.FetchResponseData.PartitionData) partitionData;
         for (Object ignored : org.apache.kafka.common.requests.FetchResponse.recordsOrFail(data).records()) {
