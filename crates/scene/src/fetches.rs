@@ -63,10 +63,16 @@ impl<'a> Fetching<'a> {
             }
             (Some(_), None) => {
                 let is_served = matches!(moment.sim.status(self.leader.node()), Status::Running | Status::Stopping);
-                let wordings = if is_served {
-                    ["fetch waits for a record", "fetch waits"]
-                } else {
-                    ["fetch gets no answer", "no answer"]
+                let is_behind = self.follower.view.log.end_offset() < self.leader.view.log.end_offset();
+                let wordings = match () {
+                    () if !is_served => ["fetch gets no answer", "no answer"],
+                    () if moment.sim.slow_leader(self.leader.broker).is_some() => {
+                        ["fetch waits its turn", "fetch waits"]
+                    }
+                    () if is_behind && crate::moves::throttle(moment, self.follower).is_some() => {
+                        ["fetch waits for the throttle", "fetch waits"]
+                    }
+                    () => ["fetch waits for a record", "fetch waits"],
                 };
                 self.draw_travelling(flight, 1000, "plain", &wordings, canvas);
             }

@@ -56,13 +56,17 @@ pub(crate) fn draw_filling(moment: &Moment, replica: &Replica, canvas: &mut Canv
         .title = format!("It has {}% of what the partition held before this run.", permille / 10);
 }
 
+/// The lower of the two throttles on a follower's fetches. One in the ISR is never held back.
+pub(crate) fn throttle(moment: &Moment, replica: &Replica) -> Option<u64> {
+    let (image, leader) = (moment.sim.metadata(), replica.follows()?);
+    let as_follower = image.throttle(replica.broker).filter(|_| image.is_throttled(moment.partition, replica.broker).1);
+    let as_leader = image.throttle(leader).filter(|_| image.is_throttled(moment.partition, leader).0);
+    as_follower.into_iter().chain(as_leader).min().filter(|_| !moment.state.isr.contains(&replica.broker))
+}
+
 /// What a replica outside the ISR has copied so far and at what throttle, in full and in short.
 pub(crate) fn progress(moment: &Moment, replica: &Replica) -> Option<[String; 2]> {
-    let (image, leader) = (moment.sim.metadata(), moment.leader()?);
-    let as_follower = image.throttle(replica.broker).filter(|_| image.is_throttled(moment.partition, replica.broker).1);
-    let as_leader = image.throttle(leader.broker).filter(|_| image.is_throttled(moment.partition, leader.broker).0);
-    let throttle =
-        as_follower.into_iter().chain(as_leader).min().filter(|_| !moment.state.isr.contains(&replica.broker));
+    let (leader, throttle) = (moment.leader()?, throttle(moment, replica));
     let behind = (leader.view.log.end_offset() - replica.view.log.end_offset()).max(0);
     let [long, short] = match old_bytes(moment, replica) {
         Some((has, all)) => {

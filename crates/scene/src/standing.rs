@@ -128,6 +128,8 @@ fn why_out(moment: &Moment, replica: &Replica) -> &'static str {
         Some(leader) if moment.sim.is_cut(replica.node(), Node::Broker(leader)) => "cut off",
         Some(leader) if !moment.sim.status(Node::Broker(leader)).is_alive() => "its leader is down",
         Some(_) if moment.is_fenced(replica) => "fenced: may not join",
+        // Under a throttle it may well be falling further behind.
+        Some(_) if crate::moves::throttle(moment, replica).is_some() => "copying",
         Some(_) => "catching up",
     }
 }

@@ -102,3 +102,10 @@ fn the_clusters_timeline_counts_the_unwell_and_keeps_every_flag_readable() {
     assert_eq!(of_kind(&scene, "unwell").next().unwrap().title, "Partitions: up to 3 under-replicated");
     assert_eq!(flaw(&scene, 12), None);
 }
+
+#[test]
+fn only_a_replica_that_fetches_is_said_to_be_throttled() {
+    let mut camera = Camera::new(&MOVE.replace("at 70s kill 4", "at 1s stop 3"));
+    let notes = read(&camera.at_ms(20_000), "note");
+    assert_eq!(notes.iter().filter(|note| note.contains("throttled")).count(), 1, "{notes:?}");
+}
