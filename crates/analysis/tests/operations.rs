@@ -161,3 +161,13 @@ fn a_procedure_that_the_run_cuts_short_is_a_warning() {
     assert_eq!(count("duration 20s\nat 1s restore b"), 1);
     assert_eq!(count("duration 4m\nat 1s restore b\nat 2s restore b"), 0);
 }
+
+#[test]
+fn deleting_a_topic_ends_its_move_where_it_began() {
+    let text = format!("{FOUR}topic t replicas=1,2,3 size=1GB\nat 5s reassign t-0 1,2,4 throttle=1MB/s\n");
+    assert!(run(&text).tell().contains("its move has not ended"));
+    let run = run(&format!("{text}at 10s delete-topic t\nat 15s create-topic t"));
+    assert_eq!(changes(&run).last().unwrap(), "15 1 1,2,3 1,2,3");
+    let gone = run.story(P0).into_iter().find(|beat| beat.headline.contains("is gone")).unwrap();
+    assert_eq!(gone.cause_lines, [5]);
+}

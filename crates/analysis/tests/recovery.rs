@@ -154,3 +154,31 @@ fn a_deleted_topic_has_no_offsets_for_the_mirror_to_translate() {
         |fault| recovery(&format!("{MIRRORED}at 100s {fault}\nat 130s failover offsets=translated")).read_twice;
     assert_eq!(read_twice("delete-topic t"), read_twice("poweroff region:primary"));
 }
+
+#[test]
+fn a_consumer_that_retention_overtook_is_told_with_the_deletion_of_its_place() {
+    let run = run("duration 70s\nset log.retention.check.interval.ms=5s\ntopic t retention.ms=10s segment.ms=5s\n\
+                   producer app\nconsumer r group.id=g\nat 10s stop r\nat 60s start r");
+    let story = run.story(P0);
+    let jump = story.iter().find(|beat| beat.headline.contains("jumps from offset")).unwrap();
+    let seconds: Vec<_> = jump.causes.iter().map(|&cause| story[cause].at / SECOND).collect();
+    assert_eq!(seconds, [10, 25]);
+    assert!(run.tell().contains("38 never read"), "{}", run.tell());
+}
+
+#[test]
+fn a_restore_waits_for_a_broker_and_is_no_election() {
+    let text = "duration 90s\ntopic t replicas=1,2,3\nproducer app\nbackup b\nat 25s restore b\n";
+    let waiting = report(&format!("{text}at 5s kill 1,2,3"));
+    assert!(waiting["warnings"][0].as_str().unwrap().contains("the run ends before this restore"), "{waiting}");
+    assert_eq!(report(&format!("{text}at 5s kill 1,2,3\nat 40s start 1,2,3"))["warnings"], json!([]));
+    let outcome = &report(text)["outcomes"]["t"];
+    assert_eq!((&outcome["isr_shrinks"], &outcome["elections"]), (&json!(0), &json!(0)));
+    let errors = isrlab_scenario::parse(&format!("{text}at 30s restore b to=31s")).unwrap_err();
+    assert!(errors[0].message.contains("no later than"));
+}
+
+#[test]
+fn the_story_goes_on_at_the_standby_after_a_failover() {
+    assert!(run(&format!("{CLUSTER}{MIRRORED}at 25s failover")).tell().contains("\nprimary.t-0\n"));
+}

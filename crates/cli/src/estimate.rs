@@ -42,11 +42,13 @@ pub fn run(args: &Args) -> Outcome {
     };
     let estimate = MoveEstimate::of(&scenario.spec).ok_or_else(no_move)?;
     let throttle = args.throttle.or(estimate.throttle);
-    let duration = Some(estimate.duration(throttle).0).filter(|&span| span < NEVER && estimate.without_leader == 0);
+    let duration = Some(estimate.duration(throttle).0)
+        .filter(|&span| span < NEVER && estimate.without_leader == 0 && estimate.waits_for.is_empty());
     let figures = json!({
         "replicas": estimate.replicas,
         "without_leader": estimate.without_leader,
         "bytes": estimate.bytes,
+        "lines_left_out": estimate.later_lines,
         "throttle": throttle,
         "duration_ms": duration.map(|span| span / MILLISECOND),
         "lowest_throttle": estimate.lowest_throttle(),

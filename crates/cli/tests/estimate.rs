@@ -28,6 +28,14 @@ fn it_gives_the_time_at_a_throttle_and_the_throttle_for_a_time() {
 }
 
 #[test]
+fn it_names_a_broker_that_is_down_and_the_lines_that_it_leaves_out() {
+    let text = format!("{CLUSTER}at 0s kill 2\n{MOVE}at 9s throttle off\n");
+    let said = String::from_utf8(estimate(&text, "").stdout).unwrap();
+    assert!(said.contains("cannot end while broker 2 is down") && said.contains("Line 5 is left out"), "{said}");
+    assert_eq!(figures(&text, "")["duration_ms"], Value::Null);
+}
+
+#[test]
 fn a_move_that_the_writes_outrun_has_no_end() {
     let text = format!("{CLUSTER}producer app rate=20MB/s record.size=100KB\n{MOVE}");
     assert_eq!(figures(&text, "")["duration_ms"], Value::Null);

@@ -31,7 +31,14 @@ pub(super) fn estimate(spec: &Spec) -> Option<MoveEstimate> {
             _ => {}
         }
     }
-    let mut estimate = MoveEstimate { at, throttle, replicas: 0, bytes: 0, without_leader: 0, budgets: Vec::new() };
+    let is_left_out = |step: &&Step| {
+        is_move(step) && step.at > at || matches!(step.action, Action::CancelReassignment(_) | Action::Throttle(_))
+    };
+    let mut later_lines: Vec<u32> = spec.steps[first..].iter().filter(is_left_out).map(|step| step.line).collect();
+    later_lines.dedup();
+    let (waits_for, budgets) = Default::default();
+    let mut estimate =
+        MoveEstimate { at, throttle, replicas: 0, bytes: 0, without_leader: 0, waits_for, later_lines, budgets };
     let mut charges = Charges::new();
     for (partition, writes) in (0..).map(PartitionIx).zip(writes(spec, at)) {
         let new = targets
@@ -42,6 +49,8 @@ pub(super) fn estimate(spec: &Spec) -> Option<MoveEstimate> {
             estimate.without_leader += new.len();
             continue;
         };
+        let down = new.iter().filter(|&&it| !sim.status(Node::Broker(it)).is_alive());
+        estimate.waits_for.extend(without(&down.copied().collect::<Brokers>(), &estimate.waits_for));
         estimate.replicas += new.len();
         estimate.bytes = estimate.bytes.saturating_add(writes.held.saturating_mul(new.len() as u64));
         let topic = spec.partitions[partition.index()].topic;

@@ -8,7 +8,7 @@ mod budgets;
 mod tell;
 mod traffic;
 
-use isrlab_engine::{BrokerIx, NEVER, SECOND, Spec, Time};
+use isrlab_engine::{BrokerIx, Brokers, NEVER, SECOND, Spec, Time};
 
 /// The moves of a scenario's first moment that has any.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,10 @@ pub struct MoveEstimate {
     pub bytes: u64,
     /// New replicas of a partition that has no running leader to copy from. The figures leave them out.
     pub without_leader: usize,
+    /// The brokers that get a replica and do not run. The time counts from when they do.
+    pub waits_for: Brokers,
+    /// Later lines that move, cancel or throttle, which the figures leave out.
+    pub later_lines: Vec<u32>,
     budgets: Vec<Budget>,
 }
 

@@ -48,6 +48,11 @@ impl MoveEstimate {
         if self.replicas == 0 {
             return said;
         }
+        if !self.waits_for.is_empty() {
+            let (brokers, verb) =
+                (words::members(spec, &self.waits_for), words::agree(self.waits_for.len(), "is", "are"));
+            said.push(format!("The move cannot end while {brokers} {verb} down. The times below leave that wait out."));
+        }
         said.push(format!(
             "The move copies {} into {}.",
             words::size(self.bytes),
@@ -79,6 +84,10 @@ impl MoveEstimate {
                 format!("No throttle ends it within {}{limit}.", about(span))
             }
         }));
+        if let Some(first) = self.later_lines.first() {
+            let others = if self.later_lines.len() > 1 { ", like every later move, cancel and throttle" } else { "" };
+            said.push(format!("Line {first} is left out of this{others}."));
+        }
         said
     }
 }

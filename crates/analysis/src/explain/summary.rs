@@ -68,7 +68,9 @@ impl Run {
         for (index, topic) in spec.topics.iter().enumerate().filter(|(_, it)| it.kind == TopicKind::Declared) {
             let Some(lost) = lost[index] else { continue };
             let recovery = self.recovery(TopicIx::new(index));
-            if recovery.lost == lost && spec.recovery.relays().next().is_none() && spec.recovery.twins.is_empty() {
+            // Where the ledger's own count of losses explains what was never read, the lines above have said it all.
+            let is_told = recovery.lost == lost && recovery.never_read <= lost && recovery.read_corrupt == 0;
+            if is_told && spec.recovery.relays().next().is_none() && spec.recovery.twins.is_empty() {
                 continue;
             }
             let stood = |what: &str, outage: Outage| match outage {

@@ -1,6 +1,6 @@
 //! A run as plain text, for the command line.
 
-use isrlab_engine::{BrokerIx, ConsumerIx, ErrorCode, Event, Node, PartitionIx, ProducerIx, Status, Time};
+use isrlab_engine::{Action, BrokerIx, ConsumerIx, ErrorCode, Event, Node, PartitionIx, ProducerIx, Status, Time};
 use isrlab_scenario::{NoteKind, names, sorted_by_key};
 
 use super::story::{Beat, BeatKind};
@@ -50,6 +50,9 @@ impl Run {
                     *worst,
                     if change.new.leader.is_none() { 3 } else { 1 + Time::from(isr < change.min_isr) },
                 );
+            } else if let Event::Performed { action: Action::Failover(..), .. } = event {
+                // The story goes on in the standby's partitions, though their leaders stay.
+                harm.iter_mut().for_each(|harm| *harm = Time::max(*harm, 1));
             }
         }
         harm.truncate(self.spec().shown_partitions());
@@ -105,17 +108,23 @@ impl Run {
         let spec = self.spec();
         let mut text = format!("At the end, {}:\n", self.clock(self.end()));
         let state = |index| self.last().metadata().partition(PartitionIx::new(index));
+        let is_moving = |&index: &usize| self.last().metadata().reassignment(PartitionIx::new(index)).is_under_way();
         if spec.shown_partitions() <= MOST_PARTITIONS {
             for index in 0..spec.shown_partitions() {
                 let name = names::partition(spec, PartitionIx::new(index));
                 let (leader, isr) = (self.final_leader(state(index).leader), words::members(spec, &state(index).isr));
-                text += &format!("  {name}: {leader}; in the ISR: {isr}\n");
+                let moving = if is_moving(&index) { "; its move has not ended" } else { "" };
+                text += &format!("  {name}: {leader}; in the ISR: {isr}{moving}\n");
             }
         } else {
             let runs = |leader| matches!(self.last().status(Node::Broker(leader)), Status::Running | Status::Stopping);
             let offline = (0..spec.shown_partitions()).filter(|&index| !state(index).leader.is_some_and(runs)).count();
+            let moving = match (0..spec.shown_partitions()).filter(is_moving).count() {
+                0 => String::new(),
+                count => format!(", {count} still being moved"),
+            };
             text += &format!(
-                "  {}, {offline} with no running leader\n",
+                "  {}, {offline} with no running leader{moving}\n",
                 words::count(spec.shown_partitions(), "partition")
             );
         }
@@ -129,10 +138,13 @@ impl Run {
             } else {
                 String::new()
             };
+            let is_death = |(_, event): &(Time, Event)| matches!(*event, Event::Process { node: it, status } if it == spec.host_of(node) && !status.is_alive());
+            let has_died = totals.pending() > 0 && self.events.iter().any(is_death);
+            let waiting = if has_died { "waiting or gone with its process" } else { "waiting" };
             let figures = [totals.sent, totals.acked, totals.failed, totals.pending(), totals.lost, totals.duplicates];
             let [sent, acked, failed, pending, lost, duplicates] = figures.map(number);
             text += &format!(
-                "  {}: {sent} sent, {acked} acknowledged, {failed} failed, {pending} waiting; \
+                "  {}: {sent} sent, {acked} acknowledged, {failed} failed, {pending} {waiting}; \
                  {lost} acknowledged then lost, {duplicates} duplicated{reordered}\n",
                 words::node(spec, node)
             );

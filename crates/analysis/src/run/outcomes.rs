@@ -1,7 +1,7 @@
 //! How each topic fared: how long its writes waited, how long it had no leader, and how often its ISRs changed.
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Event, MILLISECOND, Node, PartitionIx, Spec, Status, Time, TopicIx};
+use isrlab_engine::{BrokerIx, Event, MILLISECOND, Node, PartitionIx, Spec, Status, Time, TopicIx, Trigger};
 use isrlab_scenario::OutcomeFigure;
 
 use super::ledger::Ledger;
@@ -83,8 +83,9 @@ impl Leaders {
         match *event {
             Event::PartitionChanged(ref change) => {
                 let (led, old, new) = (&mut self.partitions[change.partition.index()], &change.old, &change.new);
-                led.isr_shrinks += u32::from(new.isr.len() < old.isr.len());
-                led.elections += u32::from(new.leader.is_some() && new.leader != old.leader);
+                let goes_on = !matches!(change.trigger, Trigger::TopicDeleted | Trigger::TopicCreated);
+                led.isr_shrinks += u32::from(goes_on && new.isr.len() < old.isr.len());
+                led.elections += u32::from(goes_on && new.leader.is_some() && new.leader != old.leader);
                 led.was_under_min_isr |= new.isr.len() < change.min_isr;
                 led.leader = new.leader;
                 led.update(at, &self.runs);
@@ -149,6 +150,7 @@ impl Run {
                 self.ledger.first_writer(partition).is_some().into(),
                 led.was_under_min_isr.into(),
                 changes,
+                stall,
             ]
         };
         // Of equals, the last is taken.

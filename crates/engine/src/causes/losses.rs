@@ -79,9 +79,26 @@ impl CauseLog {
             None if offset == 0 && log_start == 0 => {
                 Vec::from_iter(self.host_event(Node::Consumer(consumer), |host| host.coordination))
             }
-            _ if offset < log_start => Vec::from_iter(self.partitions.find(partition).and_then(|it| it.deletion)),
+            _ if offset < log_start => {
+                let Some(deletion) = self.deletion_of(partition, offset) else { return Vec::new() };
+                // A consumer that was down at that moment fell behind for that reason.
+                let host = self.hosts.find(sim.spec().host_of(Node::Consumer(consumer)));
+                let death = host.and_then(|it| it.death.filter(|&death| death < deletion && it.start > Some(deletion)));
+                death.into_iter().chain([deletion]).collect()
+            }
             _ => self.why_log_ends_by(partition, offset - 1),
         }
+    }
+
+    /// The latest deletion from the start of the log or, where retention went on deleting, the one that took this offset.
+    fn deletion_of(&self, partition: PartitionIx, offset: Offset) -> Option<EventId> {
+        let latest = self.partitions.find(partition)?.deletion?;
+        let Event::SegmentsExpired { broker: leader, .. } = *self.event(latest) else { return Some(latest) };
+        let took_it = |&id: &EventId| {
+            matches!(*self.event(id), Event::SegmentsExpired { broker, partition: of, from, to, .. }
+                if broker == leader && of == partition && (from..to).contains(&offset))
+        };
+        (0..=latest.index()).rev().map(EventId::new).find(took_it).or(Some(latest))
     }
 
     /// Why the records that `removal` took out of the leader's log never came back. That event is an election, or the

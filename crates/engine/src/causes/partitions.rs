@@ -29,7 +29,7 @@ impl CauseLog {
         let history = self.partitions.entry(change.partition);
         if change.trigger == Trigger::AssignmentChanged {
             history.reassignment = Some(id);
-        } else if change.replicas != change.old_replicas {
+        } else if change.replicas != change.old_replicas && change.trigger != Trigger::TopicDeleted {
             causes.extend(history.reassignment);
         }
         if changes_leader {

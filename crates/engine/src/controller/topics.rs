@@ -10,7 +10,7 @@ use crate::ctx::Ctx;
 use crate::event::{NoEffect, Trigger};
 use crate::ids::{Brokers, PartitionIx, TopicIx};
 use crate::image::{Reassignment, TopicLife};
-use crate::rules::{Elected, PartitionState};
+use crate::rules::{Elected, PartitionState, without};
 use crate::spec::Spec;
 
 impl Controller {
@@ -33,6 +33,11 @@ impl Controller {
         if life.exists {
             return Err(NoEffect::AlreadySo);
         }
+        // Kafka makes no partition whose brokers are all fenced.
+        let can_lead = |it| self.image.replicas(PartitionIx(it)).iter().any(|&it| self.image.broker(it).is_active());
+        if !ctx.spec.topics[topic.index()].partitions.clone().all(can_lead) {
+            return Err(NoEffect::NoLeader);
+        }
         let configs = Rc::make_mut(&mut self.commit().configs);
         configs.overrides[topic.index()] = ctx.spec.topics[topic.index()].overrides.clone();
         self.set_life(ctx, topic, TopicLife { exists: true, deletions: life.deletions + 1, size });
@@ -43,7 +48,7 @@ impl Controller {
         Rc::make_mut(&mut self.commit().assignments).lives[topic.index()] = life;
         for partition in ctx.spec.topics[topic.index()].partitions.clone().map(PartitionIx) {
             let (old_replicas, old) = (Brokers::from(self.image.replicas(partition)), self.image.partition(partition));
-            let replicas = self.image.target_replicas(partition);
+            let replicas = without(&old_replicas, &self.image.reassignment(partition).adding);
             let mut isr = replicas.clone();
             isr.retain(|it| life.exists && self.image.broker(*it).is_active());
             let leader = isr.first().copied();
@@ -51,8 +56,7 @@ impl Controller {
                 leader,
                 leader_epoch: old.leader_epoch + 1,
                 partition_epoch: old.partition_epoch + 1,
-                // With none of its brokers up, any of them may lead the new topic later: all are empty alike.
-                isr: if life.exists && leader.is_none() { replicas.clone() } else { isr },
+                isr,
                 ..PartitionState::healthy(&[])
             };
             Rc::make_mut(&mut Rc::make_mut(&mut self.image).assignments).set(

@@ -154,7 +154,7 @@ impl Cluster {
                 let created = self.ask_controller(world, spec.region_of_topic(topic), trace, &|it, ctx| {
                     it.create_topic(ctx, topic, source.size)
                 });
-                if created != Err(NoEffect::NoActiveController) {
+                if !matches!(created, Err(NoEffect::NoActiveController | NoEffect::NoLeader)) {
                     let records = self.backups[state.backup].records.iter_from(0).filter(|it| it.2 <= state.up_to);
                     records
                         .for_each(|&(number, record, _)| self.producers[tool.producer.index()].forward(number, record));

@@ -1,6 +1,8 @@
 //! The timed lines of an operator's work: reassignments, throttles, rolling restarts, failovers and restores.
 
-use isrlab_engine::{Action, BrokerIx, FailoverOffsets, Node, Region, Relocation, Resource, Roll, SECOND, Target};
+use isrlab_engine::{
+    Action, BrokerIx, FailoverOffsets, Node, Region, Relocation, Resource, Roll, SECOND, Target, Time,
+};
 
 use super::resolve::Operand;
 use super::{Pairs, Parser};
@@ -147,10 +149,14 @@ pub(super) fn failover<'a>(parser: &mut Parser<'a>, verb: &'a str, words: &mut W
     Ok(Action::Failover(clients, offsets.map_or(Ok(FailoverOffsets::Group), |word| choose(word, &FAILOVER_OFFSETS))?))
 }
 
-pub(super) fn restore<'a>(parser: &mut Parser<'a>, words: &mut Words<'a>) -> Parsed<'a, Action> {
+pub(super) fn restore<'a>(parser: &mut Parser<'a>, at: Time, words: &mut Words<'a>) -> Parsed<'a, Action> {
     let name = words.word();
     let backup =
         parser.spec.recovery.backups.iter().position(|it| parser.client(name) == Some(Node::Producer(it.producer)));
     let backup = backup.ok_or_else(|| Problem::expected(name, "the name on a `backup` line"))?;
-    Ok(Action::Restore { backup, up_to: parser.options(words, &["to"])?.get("to").map(values::time).transpose()? })
+    let point = |word| match values::time(word)? {
+        time if time > at => Err(Problem::expected(word, "a time no later than this line's own")),
+        time => Ok(time),
+    };
+    Ok(Action::Restore { backup, up_to: parser.options(words, &["to"])?.get("to").map(point).transpose()? })
 }

@@ -74,7 +74,7 @@ pub(super) fn at<'a>(parser: &mut Parser<'a>, line: Line<'a>) -> Parsed<'a, ()> 
         "create-topic" => Action::CreateTopic(parser.topic(words.word())?),
         "corrupt" => Action::Corrupt(parser.producer(words.word())?, values::time(words.word())?),
         "failover" | "failback" => operations::failover(parser, word, &mut words)?,
-        "restore" => operations::restore(parser, &mut words)?,
+        "restore" => operations::restore(parser, at, &mut words)?,
         "elect" => {
             let kinds = [("preferred", ElectionKind::Preferred), ("unclean", ElectionKind::Unclean)];
             Action::Elect(choose(words.word(), &kinds)?, parser.partition(words.word())?)

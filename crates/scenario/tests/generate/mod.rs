@@ -131,7 +131,7 @@ pub fn scenario(rng: &mut Rng) -> String {
                     "failover offsets=translated",
                     "failback",
                     "restore b",
-                    "restore b to=2s",
+                    "restore b to=0s",
                     "kill m,b",
                     "start m,b",
                     "stop region:standby",

@@ -43,7 +43,13 @@ impl Narrator<'_> {
                     Relocation::Replace(old, new) => format!("replaces {} with {}", self.broker(old), self.broker(new)),
                     Relocation::Fill(new) => format!("moves replicas onto {}", self.broker(new)),
                 };
-                operator(format!("an operator {what}{}.", throttled(throttle)), waits())
+                let detail = match relocation {
+                    Relocation::Replace(old, new) if self.replicas.contains(&old) && self.replicas.contains(&new) => {
+                        format!("{} has this partition already, so its replica goes to another broker, if one is free. {}", self.broker(new), waits()).trim_end().into()
+                    }
+                    _ => waits(),
+                };
+                operator(format!("an operator {what}{}.", throttled(throttle)), detail)
             }
             Action::RollingRestart(ref roll) => self.roll(roll),
             Action::SlowLeader(_, Some(delay)) => fault(

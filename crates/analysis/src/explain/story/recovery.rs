@@ -100,7 +100,8 @@ impl Narrator<'_> {
             Action::Restore { backup, up_to } => {
                 let tool = &spec.recovery.backups[backup];
                 let topic = Some(spec.producers[tool.producer.index()].topic).filter(|&it| self.is_kin(it))?;
-                let point = up_to.map_or(String::new(), |at| format!(", as of {}", self.run.clock(at)));
+                let point =
+                    up_to.map_or(String::new(), |at| format!(", with nothing from after {}", self.run.clock(at)));
                 operator(
                     format!(
                         "a restore of {} from {} begins{point}.",
@@ -126,10 +127,8 @@ impl Narrator<'_> {
                 format!("partition {name} is gone."),
                 "each replica deletes its copy, however many there are.".into(),
             ),
-            (Trigger::TopicCreated, leader) => {
-                let detail = leader.map_or("none of its brokers is up to lead it.".into(), |it| {
-                    format!("{} leads it.", self.broker(it))
-                });
+            (Trigger::TopicCreated, Some(leader)) => {
+                let detail = format!("{} leads it.", self.broker(leader));
                 (
                     BeatKind::Other,
                     Tone::Info,
