@@ -41,6 +41,11 @@ impl Narrator<'_> {
                 some => read += &format!(" {reader} had read {} of them.", words::number(some as u64)),
             }
         }
+        match loss.records.iter().filter(|&&name| !self.run.stays_lost(name)).count() {
+            0 => {}
+            some if some == count => read += &format!(" At the end of the run a copy of {them} survives."),
+            some => read += &format!(" At the end of the run copies of {} survive.", words::number(some as u64)),
+        }
         let reason = self.loss_reason(loss.departure, producer.config.acks, them);
         let detail = format!("{}. {reason}{read}", which_records(first, last, count));
         self.tell(
