@@ -31,7 +31,10 @@ fn the_running_totals_equal_a_count_of_the_final_logs() {
     for (name, run) in corpus() {
         let (sim, mut copies) = (run.last(), HashMap::new());
         for partition in (0..run.spec().partitions.len()).map(PartitionIx::new) {
-            for batch in sim.replica(sim.last_leader(partition), partition).unwrap().log.batches_from(0) {
+            // A deleted topic has no log, and a group's commits are nobody's records.
+            let batches =
+                sim.log(sim.last_leader(partition), partition).into_iter().flat_map(|log| log.batches_from(0));
+            for batch in batches.filter(|it| it.batch.commit.is_none()) {
                 batch
                     .batch
                     .records
