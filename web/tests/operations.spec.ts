@@ -26,7 +26,11 @@ test("a click moves a replica, and the Move tab times it and slows it", async ({
   await choose(page, "Operate…", "Time a move, or paste a plan");
   await page.getByLabel("Throttle").fill("fast");
   await expect(page.locator(".moves")).toContainText("Throttle: expected");
-  await page.getByLabel("Throttle").fill("1 MB/s");
+  await page.getByLabel("Throttle").fill("1000000");
+  await page.getByLabel("Finish within").fill("7 h 30 min");
+  await button(page, "Scenario").click();
+  await choose(page, "Operate…", "Time a move, or paste a plan");
+  await expect(page.locator(".moves")).toContainText("To end within 7 h 30 min");
   await expect(page.locator(".moves")).toContainText("At a throttle of 1 MB/s it takes about 20 s");
   await button(page, "Play it with 1 MB/s").click();
   await seek(page, 12);
@@ -50,7 +54,9 @@ test("a pasted plan plays, and one that cannot is kept with the reason", async (
   await box.fill(plan("orders"));
   await button(page, "Execute it at the playhead").click();
   await expect(page.locator(".moves")).toContainText("into 4 new replicas");
+  await expect(page.getByText("The plan for 4 partitions starts")).toBeInViewport();
   await chip(page, "reassign 4 partitions").press("Delete");
+  await expect(page.getByText("The plan for 4 partitions starts")).toHaveCount(0);
   await expect(await showText(page)).not.toHaveValue(/reassign/);
 });
 

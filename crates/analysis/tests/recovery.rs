@@ -3,7 +3,7 @@
 mod common;
 
 use common::{P0, run};
-use isrlab_analysis::Recovery;
+use isrlab_analysis::{Recovery, WriteState};
 use isrlab_engine::{ConsumerIx, SECOND, TopicIx};
 use serde_json::{Value, json};
 
@@ -181,4 +181,15 @@ fn a_restore_waits_for_a_broker_and_is_no_election() {
 #[test]
 fn the_story_goes_on_at_the_standby_after_a_failover() {
     assert!(run(&format!("{CLUSTER}{MIRRORED}at 25s failover")).tell().contains("\nprimary.t-0\n"));
+}
+
+#[test]
+fn the_writes_lane_follows_a_failover_and_waits_for_no_dead_process() {
+    let states = |lines: &str| {
+        let lanes = run(&format!("{CLUSTER}{MIRRORED}at 10s kill 1,2,3\n{lines}")).lanes(P0);
+        [30, 60].map(|at| lanes.writes.iter().find(|span| span.to > at * SECOND).unwrap().value)
+    };
+    let quorum = "at 10s kill c1,c2,c3\n";
+    assert_eq!(states(&format!("{quorum}at 40s failover")), [WriteState::Waiting, WriteState::OnStandby]);
+    assert_eq!(states(&format!("{quorum}at 40s kill app")), [WriteState::Waiting, WriteState::Idle]);
 }

@@ -22,6 +22,7 @@ fn figures(text: &str, args: &str) -> Value {
 fn it_gives_the_time_at_a_throttle_and_the_throttle_for_a_time() {
     let text = format!("{CLUSTER}{MOVE}");
     assert_eq!(figures(&text, "")["duration_ms"], 3_600_000);
+    assert_eq!(figures(&format!("{text}at 0s reassign orders-0 1"), "")["duration_ms"], 3_600_000);
     assert_eq!(figures(&text, "--throttle 20MB/s")["duration_ms"], 1_800_000);
     assert_eq!(figures(&text, "--within 2h")["throttle_within"], 5_000_000);
     assert_eq!(figures(&text, "--within 1s")["throttle_within"], Value::Null);

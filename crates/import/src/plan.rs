@@ -23,8 +23,10 @@ pub fn add_plan(scenario: &str, plan: Source<'_>, at: Time, throttle: Option<u64
     let reading = read(&[Source { text: &proposal(plan.text), ..plan }]);
     // A plan need not name every partition of a topic, which is all that a gap with a topic says.
     if let Some(gap) = reading.gaps.iter().find(|gap| gap.topic.is_none()) {
-        let warning = reading.warnings.iter().find(|warning| warning.place == gap.place);
-        return Err(format!("{}: {}", reading.locate(gap.place), warning.map_or("It is cut off.", |it| &it.message)));
+        return Err(format!(
+            "{}: The plan is cut off or broken here, so nothing was added.",
+            reading.locate(gap.place)
+        ));
     }
     let (lines, brokers) = moves(&reading, &spec)?;
     let known: Vec<u32> = spec.brokers.iter().map(|broker| broker.id).collect();
@@ -58,7 +60,11 @@ fn spec_of(scenario: &str) -> Result<std::rc::Rc<Spec>, String> {
 /// `--generate` prints the present assignment before its proposal, and the reader would prefer that. Lines keep their numbers.
 fn proposal(text: &str) -> String {
     let label = raw_lines(text).position(|line| line.contains("roposed partition reassignment")).unwrap_or(0);
-    raw_lines(text).enumerate().flat_map(|(index, line)| [if index < label { "" } else { line }, "\n"]).collect()
+    raw_lines(text)
+        .enumerate()
+        .map(|(index, line)| if index < label { "" } else { line })
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The words of each `reassign` line, and the brokers that they name.

@@ -11,6 +11,10 @@ pub struct Answer {
     pub corrupt_kept: u64,
     /// A partition has no running leader at the end, so some of what counts as lost may still be on a disk.
     pub is_offline: bool,
+    /// Clients have failed over, and so have only what a mirror happened to have copied.
+    pub rests_on_mirror: bool,
+    /// Intact records that a running primary lacks, and that lie on a standby which no client uses.
+    pub only_on_standby: u64,
 }
 
 /// One part of an answer.
@@ -33,24 +37,42 @@ impl Answer {
             let leader = sim.metadata().partition(partition).leader;
             sim.log(leader.filter(|&it| sim.status(Node::Broker(it)).is_alive())?, partition)
         };
-        let mut corrupt = Vec::new();
         let runs_on = |copy| {
             spec.recovery
                 .twins
                 .iter()
                 .any(|&(_, twin)| spec.topic_of_client(twin) == Some(copy) && sim.status(twin).is_alive())
         };
-        let topics = [Some(topic), spec.copy_of(topic).filter(|&copy| runs_on(copy))];
-        let topics = topics.into_iter().flatten().filter(|_| run.goes_beyond_replication());
-        for log in topics.flat_map(partitions).filter_map(served) {
-            let records = log.scan_from(log.start_offset()).flat_map(|it| it.batch.record_refs().collect::<Vec<_>>());
-            let originals = records.filter(|&it| run.is_corrupt(it)).map(|it| run.original(it));
-            corrupt.extend(originals.map(|it| i64::from(it.producer.0) << 32 | i64::from(it.id)));
-        }
-        let mut corrupt = isrlab_scenario::sorted_by_key(corrupt, |&key| key);
-        corrupt.dedup();
+        // The originals of the corrupt or the intact records that these topics' leaders hold, as sorted keys.
+        let held = |topics: &[Option<TopicIx>], is_corrupt: bool| {
+            let mut keys = Vec::new();
+            let topics = topics.iter().flatten().filter(|_| run.goes_beyond_replication());
+            for log in topics.copied().flat_map(partitions).filter_map(served) {
+                let records =
+                    log.scan_from(log.start_offset()).flat_map(|it| it.batch.record_refs().collect::<Vec<_>>());
+                let originals = records.filter(|&it| run.is_corrupt(it) == is_corrupt).map(|it| run.original(it));
+                keys.extend(originals.map(|it| i64::from(it.producer.0) << 32 | i64::from(it.id)));
+            }
+            let mut keys = isrlab_scenario::sorted_by_key(keys, |&key| key);
+            keys.dedup();
+            keys
+        };
         let is_offline = sim.metadata().exists(topic) && partitions(topic).any(|it| served(it).is_none());
-        Self { figures: run.recovery(topic), corrupt_kept: corrupt.len() as u64, is_offline }
+        let (in_use, unused) =
+            (spec.copy_of(topic).filter(|&it| runs_on(it)), spec.copy_of(topic).filter(|&it| !runs_on(it)));
+        let mut aside = held(&[unused.filter(|_| !is_offline)], false);
+        if !aside.is_empty() {
+            let own = held(&[Some(topic)], false);
+            aside.retain(|key| own.binary_search(key).is_err());
+        }
+        let is_mirrored = spec.recovery.mirrors.iter().any(|it| spec.consumers[it.consumer.index()].topic == topic);
+        Self {
+            figures: run.recovery(topic),
+            corrupt_kept: held(&[Some(topic), in_use], true).len() as u64,
+            is_offline,
+            rests_on_mirror: is_mirrored && in_use.is_some() && (is_offline || !sim.metadata().exists(topic)),
+            only_on_standby: aside.len() as u64,
+        }
     }
 
     /// The recovery point, the recovery time and, if the topic has a consumer, the reads that went wrong.
@@ -73,6 +95,7 @@ impl Answer {
         let records = || format!("{}, which span {span} of writes", words::count(lost, "acknowledged record"));
         let records = if lost == 1 { "1 acknowledged record".to_owned() } else { records() };
         let (tone, brief, what) = match (lost, lost_old_bytes) {
+            (0, 0) if self.rests_on_mirror => (Tone::Good, "Nothing lost, by luck".into(), String::new()),
             (0, 0) => (Tone::Good, "Nothing lost".into(), String::new()),
             (_, 0) => (Tone::Warn, format!("{} lost", words::count(lost, "record")), records),
             (0, _) => (Tone::Bad, format!("{old} lost"), format!("{old} of older data")),
@@ -83,11 +106,25 @@ impl Answer {
             ),
         };
         let mut sentence = match () {
+            () if what.is_empty() && self.rests_on_mirror => {
+                "No acknowledged record is lost in this run. A mirror is always behind, and does not promise that."
+                    .into()
+            }
             () if what.is_empty() => "No acknowledged record is lost.".into(),
             () if self.is_offline => format!("Lost, unless a broker that is down comes back with it: {what}."),
             () => format!("Lost for good: {what}."),
         };
         let mut finding = Finding { id: "point", name: "Recovery point", tone, brief, sentence: String::new() };
+        if self.only_on_standby > 0 {
+            let (count, verb) =
+                (words::number(self.only_on_standby), words::agree(self.only_on_standby as usize, "is", "are"));
+            sentence += &format!(
+                " {} {verb} only on the standby, and nothing copies records back.",
+                words::count(self.only_on_standby, "intact record")
+            );
+            finding.brief += &format!(", {count} only on the standby");
+            finding.tone = if tone == Tone::Good { Tone::Warn } else { tone };
+        }
         if self.corrupt_kept > 0 {
             sentence += &format!(" A consumer can still read {}.", words::count(self.corrupt_kept, "corrupt record"));
             finding.tone = Tone::Bad;

@@ -104,3 +104,13 @@ fn an_answer_says_what_is_known_and_no_more() {
     assert!(corrupt[0].ends_with("A consumer can still read 2 corrupt records."), "{corrupt:?}");
     assert!(corrupt[2].ends_with("2 corrupt records reached a consumer."), "{corrupt:?}");
 }
+
+#[test]
+fn a_mirrors_luck_and_what_only_the_standby_has_are_named() {
+    let brief = |design, disaster| answer(design, disaster, &[]).findings().remove(0).brief;
+    assert_eq!(brief(Design::Mirror, Disaster::Region), "Nothing lost, by luck");
+    assert_eq!(brief(Design::Mirror, Disaster::Broker), "Nothing lost");
+    // The operator acts a minute after the bad release, of which ten seconds were corrupt.
+    let both = answer(Design::ALL[5], Disaster::CorruptWrites, &[]);
+    assert!(both.only_on_standby.abs_diff(50 * 5) <= 2, "{both:?}");
+}

@@ -144,6 +144,7 @@ fn producer_lines(moment: &Moment, producer: ProducerIx) -> Lines {
             )
         }
         (Some(WriteState::NoLeader), _) => ("warn", "finds no leader".to_owned()),
+        (Some(WriteState::OnStandby), _) => ("plain", "failed over".to_owned()),
         (Some(WriteState::Idle), _) => ("plain", "idle".to_owned()),
         (None, None) => ("plain", format!("writes {0}0, {0}1, …", words::record_letter(producer))),
     };

@@ -108,6 +108,12 @@ fn chart(run: &Run, axis: TimeAxis) -> Group {
         shapes.push(Shape::path(class, area(axis, &mut census.iter().map(|it| (it.0, height(&it.1))))));
         let peak = census.iter().map(|it| it.1[health as usize]).max().unwrap_or(0);
         if peak > 0 {
+            // As in Kafka's gauge, a partition below min ISR is under-replicated too.
+            let with_worse = |counts: &[u32; 4]| counts[health as usize] + counts[Health::BelowMinIsr as usize];
+            let peak = match health {
+                Health::UnderReplicated => census.iter().map(|it| with_worse(&it.1)).max().unwrap_or(peak),
+                _ => peak,
+            };
             let text = format!("{}{} {name}", if is_narrow { "≤" } else { "up to " }, words::number(peak.into()));
             if x + width(&text) + 14 <= axis.left + axis.width {
                 shapes.extend([Shape::rect(class, point(x, y - 9), 10, 10, 2), Shape::text("faint", x + 14, y, &text)]);

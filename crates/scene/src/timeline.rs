@@ -139,6 +139,7 @@ fn write_marking(state: &WriteState) -> Marking {
         WriteState::Acked => ("good", "tint", ["acknowledged", "acked"]),
         WriteState::Waiting => ("warn", "tint", ["waiting", "wait"]),
         WriteState::Rejected(error) => ("bad", "solid", [words::error(error), "rejected"]),
+        WriteState::OnStandby => ("plain", "tint", ["sent to the standby", "standby"]),
         WriteState::NoLeader => ("plain", "solid dead", ["no leader", "none"]),
     }
 }

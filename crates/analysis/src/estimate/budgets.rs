@@ -13,9 +13,20 @@ use super::{Bottleneck, Budget, MoveEstimate};
 /// Each with its steady charge, its backlog, and how many copies pass through it.
 type Charges = BTreeMap<Bottleneck, [u64; 3]>;
 
+/// Each moment that is tried plays the idle cluster up to it.
+const MOST_MOMENTS: usize = 10;
+
+fn is_move(step: &Step) -> bool {
+    matches!(step.action, Action::Reassign { .. } | Action::Relocate(..))
+}
+
 pub(super) fn estimate(spec: &Spec) -> Option<MoveEstimate> {
-    let is_move = |step: &Step| matches!(step.action, Action::Reassign { .. } | Action::Relocate(..));
-    let first = spec.steps.iter().position(is_move)?;
+    let mut moves: Vec<usize> = (0..spec.steps.len()).filter(|&index| is_move(&spec.steps[index])).collect();
+    moves.dedup_by_key(|index| spec.steps[*index].at);
+    moves.into_iter().take(MOST_MOMENTS).find_map(|first| estimate_from(spec, first))
+}
+
+fn estimate_from(spec: &Spec, first: usize) -> Option<MoveEstimate> {
     let (at, sim) = (spec.steps[first].at, idle_cluster(spec, first));
     let (mut targets, mut throttle) = (BTreeMap::new(), None);
     for step in spec.steps[first..].iter().take_while(|step| step.at == at) {

@@ -10,7 +10,7 @@ mod traffic;
 
 use isrlab_engine::{BrokerIx, Brokers, NEVER, SECOND, Spec, Time};
 
-/// The moves of a scenario's first moment that has any.
+/// The moves of a scenario's first moment that adds a replica.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MoveEstimate {
     pub at: Time,

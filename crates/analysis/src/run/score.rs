@@ -44,7 +44,9 @@ impl Run {
         let Some(first) = self.ledger.first_writer(partition) else { return 0 };
         let (history, usual_gap) = (self.history(partition), longest_usual_gap(self.spec(), first));
         let pauses =
-            history.lanes.writes.iter().filter(|it| it.value == WriteState::Idle && it.to - it.from > usual_gap);
+            history.lanes.writes.iter().filter(|it| {
+                matches!(it.value, WriteState::Idle | WriteState::OnStandby) && it.to - it.from > usual_gap
+            });
         let pauses: Vec<_> = pauses.collect();
         let length = |&(from, to): &(Time, Time)| {
             let within =

@@ -1,7 +1,7 @@
 //! How writes to one partition fared over time.
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{ErrorCode, Event, PartitionIx, ProducerIx, SECOND, Spec, Time};
+use isrlab_engine::{ErrorCode, Event, Node, PartitionIx, ProducerIx, SECOND, Spec, Time};
 use isrlab_scenario::sorted_by_key;
 
 use super::ledger::Rejection;
@@ -17,6 +17,8 @@ pub enum WriteState {
     Waiting,
     Rejected(ErrorCode),
     NoLeader,
+    /// The topic's producers have all failed over.
+    OnStandby,
 }
 
 /// One producer meeting one error again and again, with no acknowledgement between.
@@ -49,7 +51,7 @@ fn acks(run: &Run, partition: PartitionIx, matters: &dyn Fn(Time, Time) -> bool)
 }
 
 fn is_trouble(span: &Span<WriteState>) -> bool {
-    !matches!(span.value, WriteState::Idle | WriteState::Acked)
+    !matches!(span.value, WriteState::Idle | WriteState::Acked | WriteState::OnStandby)
 }
 
 /// The acknowledgements during each trouble, and the nearest before and after it, among some others.
@@ -102,6 +104,7 @@ pub(crate) fn lane(run: &Run, partition: PartitionIx, streaks: &[ErrorStreak]) -
     let [mut flowing, mut waiting, mut draining] = [const { Vec::new() }; 3];
     // By producer, when it sent its latest record, if that went well.
     let mut steady: Vec<_> = spec.producers.iter().map(|producer| (producer.rate.0 > 0).then_some(0)).collect();
+    let deaths = deaths_of_producers(run);
     run.ledger.skim(partition, &|_, _| false, &mut |name, record, continues_calm| {
         let producer = name.producer;
         let due = record.sent + spec.healthy_write_time() + spec.producers[producer.index()].config.linger;
@@ -112,7 +115,10 @@ pub(crate) fn lane(run: &Run, partition: PartitionIx, streaks: &[ErrorStreak]) -
             cover(&mut flowing, if continues_calm { 0 } else { from }, record.settled.max(record.sent + SECOND));
         } else {
             cover(&mut flowing, from, record.sent);
-            cover(&mut waiting, record.sent, record.settled);
+            // Nobody waits for a record whose process has died.
+            let death =
+                deaths.iter().find(|it| record.fate == Fate::Pending && it.1 == producer && it.0 >= record.sent);
+            cover(&mut waiting, record.sent, death.map_or(record.settled, |it| it.0));
             if record.fate == Fate::Acked {
                 cover(&mut draining, record.settled, record.settled + SECOND + 2 * spec.latency);
             }
@@ -123,6 +129,7 @@ pub(crate) fn lane(run: &Run, partition: PartitionIx, streaks: &[ErrorStreak]) -
     layers.push((WriteState::Acked, draining));
     layers.extend(streaks.iter().map(|streak| (WriteState::Rejected(streak.error), vec![(streak.from, streak.to)])));
     layers.push((WriteState::NoLeader, leaderless(run, partition)));
+    layers.push((WriteState::OnStandby, failed_over(run, partition)));
     let mut edges = Vec::new();
     for (layer, (_, stretches)) in layers.iter().enumerate() {
         edges.extend(stretches.iter().flat_map(|&(from, to)| [(from, layer, true), (to, layer, false)]));
@@ -143,6 +150,37 @@ fn cover(stretches: &mut Vec<(Time, Time)>, from: Time, to: Time) {
         Some(last) if from <= last.1 => last.1 = last.1.max(to),
         _ => stretches.push((from, to)),
     }
+}
+
+fn deaths_of_producers(run: &Run) -> Vec<(Time, ProducerIx)> {
+    let death = |&(at, ref event): &(Time, Event)| match *event {
+        Event::Process { node: Node::Producer(producer), status } if !status.is_alive() => Some((at, producer)),
+        _ => None,
+    };
+    run.events.iter().filter_map(death).collect()
+}
+
+fn failed_over(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {
+    let (spec, mut stretches) = (run.spec(), Vec::new());
+    let topic = Some(spec.partitions[partition.index()].topic);
+    let writes_here =
+        |pair: &&(Node, Node)| matches!(pair.0, Node::Producer(_)) && spec.topic_of_client(pair.0) == topic;
+    let twins: Vec<Node> = spec.recovery.twins.iter().filter(writes_here).map(|pair| pair.1).collect();
+    let (mut away, mut since) = (Vec::new(), None);
+    for (at, event) in run.events.iter().take_while(|_| !twins.is_empty()) {
+        if let Event::Process { node, status } = *event
+            && twins.contains(&node)
+        {
+            away.retain(|&it| it != node);
+            away.extend(status.is_alive().then_some(node));
+            match away.len() == twins.len() {
+                true => since = since.or(Some(*at)),
+                false => stretches.extend(since.take().map(|since| (since, *at))),
+            }
+        }
+    }
+    stretches.extend(since.map(|since| (since, run.end())));
+    stretches
 }
 
 fn leaderless(run: &Run, partition: PartitionIx) -> Vec<(Time, Time)> {

@@ -48,7 +48,7 @@ pub fn card(lab: &Lab, cell: &Cell) -> Html {
                     <summary>{ "Make it a test in CI" }</summary>
                     <div class="stack">
                         <p>{ "The scenario ends in these lines. Set them to your targets, and " }<code>{ command }</code>{ " fails when the plan misses one." }</p>
-                        <textarea class="mono" rows="4" readonly=true aria-label="Expect lines" value={lines} />
+                        <textarea class="mono" rows="6" readonly=true aria-label="Expect lines" value={lines} />
                         <p><button type="button" class="btn" onclick={save}>{ "Save the scenario" }</button></p>
                     </div>
                 </details>

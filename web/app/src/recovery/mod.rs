@@ -59,7 +59,7 @@ pub fn Recovery() -> Html {
                         { format!("This link asks for {}, which is not on offer. The default stands in its place.", unknown.join(", ")) }
                     </p>
                 }
-                { table::card(&lab, table, pair) }
+                { table::card(&lab, table, knobs, pair) }
                 { chosen::card(&lab, table.cell(pair.0, pair.1)) }
                 { knobs::card(&lab, knobs) }
             </div>

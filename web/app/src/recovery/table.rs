@@ -1,7 +1,7 @@
 //! The table of designs and disasters. A phone has room for the chosen design's column alone.
 
 use isrlab_analysis::words;
-use isrlab_recovery::{Design, Disaster, Table};
+use isrlab_recovery::{Design, Disaster, KNOBS, Knobs, Table};
 use isrlab_ui::{CopyableTable, tone_class};
 use yew::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::lab::Lab;
 const LEGEND: &str =
     "Each cell: acknowledged data lost for good; the time until writes and reads go on; what the consumer got wrong.";
 
-pub fn card(lab: &Lab, table: &Table, pair: (Design, Disaster)) -> Html {
+pub fn card(lab: &Lab, table: &Table, knobs: Knobs, pair: (Design, Disaster)) -> Html {
     let column = |design| (design == pair.0).then_some("own");
     let cell = |design: Design, disaster: Disaster| {
         let answer = table.cell(design, disaster).answer;
@@ -28,7 +28,7 @@ pub fn card(lab: &Lab, table: &Table, pair: (Design, Disaster)) -> Html {
             <td class={column(design)} data-cell={format!("{} {}", design.id(), disaster.id())}>
                 <button type="button" {class} aria-pressed={((design, disaster) == pair).to_string()} {onclick}>
                     for finding in briefs {
-                        <span class={finding.id}>{ finding.brief }<span class="sr-only">{ ". " }</span></span>
+                        <span class={finding.id}>{ finding.brief }<span class="stop">{ ". " }</span></span>
                     }
                     { answer.is_none().then_some("Running…") }
                 </button>
@@ -41,7 +41,7 @@ pub fn card(lab: &Lab, table: &Table, pair: (Design, Disaster)) -> Html {
     html! {
         <section class="card recovery-table" aria-label="Designs against disasters" aria-busy={(remaining > 0).to_string()}>
             <Choice label="Design" options={Design::ALL.map(Design::name).to_vec()} chosen={pair.0 as usize} {onchoose} />
-            <CopyableTable legend={LEGEND}>
+            <CopyableTable legend={legend(knobs, remaining)}>
                 <table>
                     <thead>
                         <tr>
@@ -64,6 +64,17 @@ pub fn card(lab: &Lab, table: &Table, pair: (Design, Disaster)) -> Html {
             </CopyableTable>
         </section>
     }
+}
+
+/// A copy of the table must say what it assumes.
+fn legend(knobs: Knobs, remaining: usize) -> String {
+    let mut text = format!("{LEGEND} Backups are a generic model.");
+    for knob in &KNOBS {
+        let chosen = knob.choices.iter().find(|choice| choice.0 == knobs.value(knob.id));
+        text.extend(chosen.map(|choice| format!(" {}: {}.", knob.label, choice.1)));
+    }
+    text.extend((remaining > 0).then(|| format!(" Unfinished: {} to go.", words::count(remaining, "run"))));
+    text
 }
 
 /// In a narrow window the chosen run is told of below the table.

@@ -28,9 +28,13 @@ fn fault(label: &str, hint: &'static str, words: impl Into<String>) -> Fault {
     (label.into(), hint, words.into())
 }
 
+fn is_up(sim: &Sim, region: Region) -> bool {
+    sim.spec().brokers_in(region).any(|it| sim.status(Node::Broker(BrokerIx::new(it))).is_alive())
+}
+
 fn of_region(sim: &Sim, region: Region) -> Fault {
     let target = if region == Region::Primary { "region:primary" } else { "region:standby" };
-    match sim.spec().brokers_in(region).any(|it| sim.status(Node::Broker(BrokerIx::new(it))).is_alive()) {
+    match is_up(sim, region) {
         true => fault("Lose the region", "Every broker and controller loses power", format!("poweroff {target}")),
         false => fault("Bring the region back", "With what its disks hold", format!("start {target}")),
     }
@@ -43,7 +47,7 @@ fn of_primary(sim: &Sim, topic: TopicIx) -> Vec<Fault> {
         true => fault("Delete the topic", "Every replica deletes its copy", format!("delete-topic {name}")),
         false => fault("Create the topic again", "It begins empty", format!("create-topic {name}")),
     });
-    let hint = "A second. Brokers act on it at their next check";
+    let hint = "A second. By default brokers check every five minutes";
     faults.push(fault("Set retention too low", hint, format!("set retention.ms=1s topic={name}")));
     let writes = |&node: &Node| {
         matches!(node, Node::Producer(_)) && !spec.recovery.is_relay(node) && spec.topic_of_client(node) == Some(topic)
@@ -57,7 +61,7 @@ fn of_primary(sim: &Sim, topic: TopicIx) -> Vec<Fault> {
 fn of_standby(sim: &Sim) -> Vec<Fault> {
     let twins = &sim.spec().recovery.twins;
     let mut faults = Vec::new();
-    if twins.iter().any(|&(_, twin)| !sim.status(twin).is_alive()) {
+    if is_up(sim, Region::Standby) && twins.iter().any(|&(_, twin)| !sim.status(twin).is_alive()) {
         faults.extend([
             fault("Fail over", "Consumers begin at the mirror's last checkpoint", "failover offsets=translated"),
             fault("Fail over, keeping offsets", "The same numbers may name other records", "failover offsets=same"),
@@ -81,7 +85,12 @@ fn of_relay(sim: &Sim, node: Node) -> Vec<Fault> {
         _ => vec![verb("Stop", "It saves its place first", "stop"), verb("Kill", "The process dies", "kill")],
     };
     if sim.spec().recovery.backups.iter().any(|it| Node::Producer(it.producer) == node) {
-        faults.insert(0, verb("Restore all of it", "For a point in time, add to=TIME in the scenario", "restore"));
+        let region = sim.spec().topic_of_client(node).map(|topic| sim.spec().region_of_topic(topic));
+        let hint = match region.is_some_and(|it| is_up(sim, it)) {
+            true => "For a point in time, add to=TIME in the scenario",
+            false => "It waits for its cluster, which is down. The backup's restore.into= chooses the cluster",
+        };
+        faults.insert(0, verb("Restore all of it", hint, "restore"));
     }
     faults
 }

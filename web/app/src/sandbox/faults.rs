@@ -34,6 +34,10 @@ pub fn add_to(lab: &Lab, text: &str, words: &str) {
             let length = spec.brokers.len() as Time * turn + 10 * SECOND;
             (length, length)
         }
+        _ if words.starts_with("set retention") => {
+            let length = spec.cluster.log_retention_check_interval + 10 * SECOND;
+            (length, length)
+        }
         _ if words.contains(" every ") => (180 * SECOND, 300 * SECOND),
         _ => (10 * SECOND, EXTENSION),
     };

@@ -163,7 +163,16 @@ fn problem(lab: &Lab) -> Html {
             </div>
         };
     }
-    computing("note info problem", lab.progress, lab.is_cancelled, &lab.cancel)
+    html! {
+        <>
+            { computing("note info problem", lab.progress, lab.is_cancelled, &lab.cancel) }
+            if lab.is_cancelled {
+                <p><button type="button" class="link" onclick={lab.on(|lab| lab.dispatch(Change::Tab(Some(registry::MOVE))))}>
+                    { "Time a move without a run" }
+                </button></p>
+            }
+        </>
+    }
 }
 
 /// How far a long run has come, with the button that cancels it or starts it again.

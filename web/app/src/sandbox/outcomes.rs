@@ -71,7 +71,7 @@ pub fn Summary(Props { focus }: &Props) -> Html {
             .map(|it| format!("a partition of {} is offline for {}", name(it), words::span(it.offline))),
     );
     let end = focus.run.counts_at(focus.run.end());
-    facts.extend((end.rejected > 0).then(|| words::count(end.rejected, "record") + " rejected"));
+    facts.extend((end.rejected > 0).then(|| words::count(end.rejected, "record") + " rejected at least once"));
     facts.push(if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing is lost".to_owned() });
     html! {
         <p class="summary">

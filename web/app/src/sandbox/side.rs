@@ -33,8 +33,14 @@ pub fn is_about_recovery(focus: &Focus) -> bool {
 
 /// The controls of the first `count` of [`KEYS`].
 pub fn controls(lab: &Lab, focus: &Shared<Focus>, count: usize) -> Html {
-    let changed = lab.clone();
-    let onchange = move |(key, value): (&'static str, String)| changed.set(key, &value);
+    let (changed, partition) = (lab.clone(), focus.partition);
+    let onchange = move |(key, value): (&'static str, String)| {
+        // The controls must stay with the topic that is being changed, though another may now fare worst.
+        if changed.state.follows_worst {
+            changed.dispatch(Change::Partition(partition));
+        }
+        changed.set(key, &value)
+    };
     let keys: Vec<AttrValue> = KEYS[..count].iter().map(|&key| key.into()).collect();
     html! {
         <fieldset class="controls" disabled={!lab.is_editable()} onchange={lab.on(|lab| lab.dispatch(Change::Settle))}>

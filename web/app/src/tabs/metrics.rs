@@ -20,8 +20,10 @@ fn meaning(metric: Metric) -> &'static str {
         Metric::UnderMinIsrPartitionCount => "ISR below min.insync.replicas. An offline partition is not counted.",
         Metric::AtMinIsrPartitionCount => "One more loss, and acks=all is refused.",
         Metric::OfflinePartitionsCount => "No leader. A dead leader is not counted until it is fenced.",
-        Metric::IsrShrinksPerSec => "Its Count since each start. Shrinks by fencing or shutdown are missed.",
-        Metric::IsrExpandsPerSec => "Its Count since each start.",
+        Metric::IsrShrinksPerSec => {
+            "Its Count, a total since each broker's start. Shrinks by fencing or shutdown are missed."
+        }
+        Metric::IsrExpandsPerSec => "Its Count, a total since each broker's start.",
         Metric::UncleanLeaderElectionsPerSec => "Its Count. The last known leader's return is one too.",
         Metric::ElectionFromEligibleLeaderReplicasPerSec => "Its Count: leaders taken from the ELR.",
         Metric::FailedIsrUpdatesPerSec => "Its Count: proposals that were refused.",

@@ -1,29 +1,41 @@
 //! How long the scenario's move takes, by arithmetic and so with no run, and the box that takes a reassignment plan.
 
+use std::cell::RefCell;
+use std::thread::LocalKey;
+
 use isrlab_analysis::estimate::MoveEstimate;
 use isrlab_analysis::words;
 use isrlab_engine::{Action, MILLISECOND, Time};
 use isrlab_scenario::{Scenario, edit, names, parse_bandwidth, parse_time};
 use isrlab_views::plan::{self, Reply, Request};
-use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use web_sys::{Element, HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
 
 use super::{button, heading, text};
 use crate::lab::{Lab, use_lab};
 
 thread_local! {
-    /// A paste outlives its tab, so that a look at the scenario loses nothing.
-    static PASTED: std::cell::RefCell<AttrValue> = std::cell::RefCell::default();
+    // What is typed outlives its tab, so that a look at the scenario loses nothing.
+    static PASTED: RefCell<AttrValue> = RefCell::default();
+    static THROTTLE: RefCell<AttrValue> = RefCell::default();
+    static WITHIN: RefCell<AttrValue> = RefCell::new("8h".into());
+}
+
+#[hook]
+fn use_kept(kept: &'static LocalKey<RefCell<AttrValue>>) -> UseStateHandle<AttrValue> {
+    let state = use_state(|| kept.with_borrow(Clone::clone));
+    kept.set((*state).clone());
+    state
 }
 
 #[component]
 pub fn Moves() -> Html {
     let lab = use_lab();
-    let (throttle, within) = (use_state(AttrValue::default), use_state(|| AttrValue::from("8h")));
+    let (throttle, within) = (use_kept(&THROTTLE), use_kept(&WITHIN));
     let estimate = use_memo(lab.state.scenario.clone(), |scenario| MoveEstimate::of(&scenario.as_ref()?.spec));
     let own = estimate.as_ref().as_ref().and_then(|it| it.throttle);
     let rate = read_throttle(&throttle, own);
-    let span = match within.trim() {
+    let span = match within.replace(' ', "").replace("min", "m").as_str() {
         "" => Ok(None),
         typed => parse_time(typed)
             .filter(|&span| span > 0)
@@ -55,6 +67,8 @@ fn read_throttle(typed: &str, own: Option<u64>) -> Result<Option<u64>, String> {
     match typed.replace(' ', "").as_str() {
         "" => Ok(own),
         "none" | "off" => Ok(None),
+        // As `--throttle` takes it.
+        typed if typed.bytes().all(|it| it.is_ascii_digit()) => read_throttle(&format!("{typed}B/s"), own),
         typed => parse_bandwidth(typed).map(Some).map_err(|problem| format!("Throttle: {problem}.")),
     }
 }
@@ -95,33 +109,42 @@ struct PlanProps {
 #[component]
 fn Plan(&PlanProps { throttle }: &PlanProps) -> Html {
     let lab = use_lab();
-    let pasted = use_state(|| PASTED.with_borrow(Clone::clone));
-    let (pending, said) = (use_mut_ref(|| None), use_state(|| None::<(&'static str, String)>));
+    let pasted = use_kept(&PASTED);
+    let (pending, said) = (use_mut_ref(|| None), use_state(|| None::<Result<(String, String), String>>));
+    let status = use_node_ref();
+    use_effect_with((said.clone(), status.clone()), |(said, status)| {
+        if let Some(status) = status.cast::<Element>().filter(|_| said.is_some()) {
+            status.scroll_into_view_with_bool(false);
+        }
+    });
     // An answer for a text that has since been edited would undo that edit.
     let outdated = pending.clone();
     use_effect_with(lab.state.text.clone(), move |_| drop(outdated.take()));
     let setter = pasted.setter();
-    let oninput = move |event: InputEvent| {
-        let value = AttrValue::from(event.target_unchecked_into::<HtmlTextAreaElement>().value());
-        PASTED.set(value.clone());
-        setter.set(value);
-    };
+    let oninput =
+        move |event: InputEvent| setter.set(event.target_unchecked_into::<HtmlTextAreaElement>().value().into());
     let (plan, say) = (pasted.clone(), said.setter());
     let onclick = lab.on(move |lab| {
         let (answered, tell, grain) = (lab.clone(), say.clone(), 100 * MILLISECOND);
         let onreply = Callback::from(move |reply| match reply {
             Reply::Added { scenario, account } => {
-                answered.edit(scenario);
-                tell.set(Some(("note good", account)));
+                answered.edit(scenario.clone());
+                tell.set(Some(Ok((scenario, account))));
             }
-            Reply::Refused(why) => tell.set(Some(("note bad", why))),
+            Reply::Refused(why) => tell.set(Some(Err(why))),
         });
         let (scenario, at) = (lab.state.text.to_string(), lab.player.time() / grain * grain);
         match plan::add(Request { scenario, plan: plan.to_string(), at, throttle: throttle.flatten() }, onreply) {
             Ok(request) => drop(pending.replace(Some(request))),
-            Err(why) => say.set(Some(("note bad", why))),
+            Err(why) => say.set(Some(Err(why))),
         }
     });
+    let answer = match &*said {
+        // The account is of the text with the plan in it, which Undo takes away.
+        Some(Ok((scenario, account))) if *scenario == *lab.state.text => text("note good", account.clone()),
+        Some(Err(why)) => text("note bad", why.clone()),
+        _ => Html::default(),
+    };
     let disabled = pasted.trim().is_empty() || throttle.is_none() || !lab.state.errors.is_empty();
     html! {
         <>
@@ -130,7 +153,7 @@ fn Plan(&PlanProps { throttle }: &PlanProps) -> Html {
                 placeholder="The JSON for kafka-reassign-partitions.sh"
             />
             <p><button type="button" class="btn small" {disabled} {onclick}>{ "Execute it at the playhead" }</button></p>
-            <div role="status">{ (*said).clone().map(|(class, words)| text(class, words)) }</div>
+            <div role="status" ref={status}>{ answer }</div>
         </>
     }
 }

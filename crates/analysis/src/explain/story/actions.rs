@@ -3,12 +3,14 @@
 use std::mem::discriminant;
 
 use isrlab_engine::{
-    Action, ElectionKind, Event, EventId, Node, ProcessVerb, ProducerIx, Rate, Status, Time, TopicSetting, VoterIx,
+    Action, ElectionKind, Event, EventId, Node, PartitionSpec, ProcessVerb, ProducerIx, Rate, Status, Time,
+    TopicSetting, VoterIx,
 };
 use isrlab_scenario::names;
 
 use super::beat::{Beat, BeatKind};
 use super::narrator::{Narrator, Telling};
+use crate::run::source_of;
 use crate::words::{self, Tone, agree};
 
 pub(super) fn fault(tone: Tone, headline: String, detail: String) -> Telling {
@@ -136,7 +138,12 @@ impl Narrator<'_> {
         let mut own = self.spec.voters_in(self.spec.region_of_partition(self.partition));
         let voters = own.len();
         let is_voter = own.any(|index| nodes.contains(&self.spec.host_of(Node::Voter(VoterIx::new(index)))));
+        let topic = |partition: &PartitionSpec| source_of(self.spec, partition.topic);
+        let here = &self.spec.partitions[self.partition.index()];
+        let mut copies = self.spec.partitions.iter().filter(|it| it.topic != here.topic && topic(it) == topic(here));
+        let has_copy = copies.any(|it| it.replicas.iter().any(|&broker| nodes.contains(&Node::Broker(broker))));
         match voters {
+            _ if has_copy => "the other cluster's copy of the topic is kept there.".into(),
             _ if !is_voter => format!("no replica of {} is there.", names::partition(self.spec, self.partition)),
             1 => "the quorum has no other voter.".into(),
             _ => format!("the quorum needs a majority of its {}.", words::spelled_count(voters, "voter")),

@@ -83,6 +83,10 @@ impl Narrator<'_> {
     fn roll(&self, roll: &Roll) -> Telling {
         let unit = if roll.groups.iter().any(|group| group.len() > 1) { "rack" } else { "broker" };
         let detail = match roll.gap {
+            None if self.state.isr.len() < self.replicas.len() && !self.is_moving => {
+                let missing = self.brokers(&isrlab_engine::rules::without(&self.replicas, &self.state.isr));
+                format!("it stops nobody while a partition is under-replicated, and this one's ISR lacks {missing}.")
+            }
             None => "before each stop it waits until no partition is under-replicated.".into(),
             Some(gap) => {
                 format!("each stop comes {} after the last start, whatever the state of the ISRs.", words::limit(gap))

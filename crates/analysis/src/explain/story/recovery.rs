@@ -108,10 +108,14 @@ impl Narrator<'_> {
                         name(topic),
                         words::node(spec, Node::Producer(tool.producer))
                     ),
-                    format!(
-                        "the clients are stopped, and the topic is made anew and filled at {}.",
-                        words::bandwidth(tool.bandwidth)
-                    ),
+                    match topic == self.topic() && self.standings.active_controller.is_none() {
+                        true => "the clients are stopped. It then waits, since this cluster has no active controller."
+                            .into(),
+                        false => format!(
+                            "the clients are stopped, and the topic is made anew and filled at {}.",
+                            words::bandwidth(tool.bandwidth)
+                        ),
+                    },
                 )
             }
             _ => return None,
