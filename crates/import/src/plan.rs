@@ -28,6 +28,10 @@ pub fn add_plan(scenario: &str, plan: Source<'_>, at: Time, throttle: Option<u64
             reading.locate(gap.place)
         ));
     }
+    // Half a plan would pass for the whole.
+    if let Some(warning) = reading.warnings.iter().find(|warning| warning.message.contains("is left out")) {
+        return Err(format!("{}: {} So nothing was added.", reading.locate(warning.place), warning.message));
+    }
     let (lines, brokers) = moves(&reading, &spec)?;
     let known: Vec<u32> = spec.brokers.iter().map(|broker| broker.id).collect();
     let new: Vec<u32> = brokers.into_iter().filter(|id| !known.contains(id)).collect();

@@ -37,6 +37,8 @@ fn what_cannot_play_is_refused_with_its_cause() {
     assert!(refusal(CLUSTER, "hello").starts_with("Expected a plan"));
     assert!(refusal("brokers 1 2\ntopic orders partitions=3", &json(0, "3")).contains("would place the topics anew"));
     let whole = json(0, "2,3").replace("]}]}", r#"]},{"topic":"orders","partition":1,"replicas":[3,1]}]}"#);
+    assert!(refusal(CLUSTER, &whole.replace("2,3", "2,2")).contains("orders-0 is left out: a broker is among"));
+    assert!(refusal(CLUSTER, &whole.replace("2,3", "")).contains("orders-0"));
     for length in 1..whole.len() {
         assert!(added(CLUSTER, &whole[..length]).is_err(), "{}", &whole[..length]);
     }

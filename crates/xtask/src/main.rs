@@ -17,7 +17,7 @@ Usage: cargo xtask COMMAND
   build [--debug] [PART…]   Build the site into dist/. Parts: app, worker, embed, data (default: all)
   test [STEP…]              Run every check. Steps: fmt, clippy, scripts, python, rust, docs, browser
   browser [ARGUMENT…]       Run Playwright on dist/ as it stands
-  bench [TABLE…]            Build, measure and print. Tables: loading, playing, engine, growth, cluster
+  bench [TABLE…]            Build, measure and print. Tables: loading, playing, long-run, engine, growth, cluster, incident
   setup                     Install every tool now
 
 Tools come from PATH, or are installed into .tools/. ISRLAB_RELEASES=off forbids downloads from GitHub.";

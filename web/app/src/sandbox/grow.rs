@@ -25,7 +25,7 @@ fn additions(text: &str, spec: &Spec, topic: &TopicSpec) -> Vec<Addition> {
         |name: &str| spec.producers.iter().any(|it| it.name == name) || spec.consumers.iter().any(|it| it.name == name);
     let (producer, consumer) = (unused("app", &is_client), unused("reader", &is_client));
     let name = unused("events", &|name| spec.topics.iter().any(|topic| topic.name == name));
-    let copies = spec.brokers.len().min(3);
+    let copies = spec.brokers_in(Region::Primary).len().min(3);
     let topic_line =
         format!("topic {name} partitions=6 replication.factor={copies} min.insync.replicas={}", copies.min(2));
     let with_topic = add_header(&add_header(text, &topic_line), &format!("producer {producer} topic={name}"));
