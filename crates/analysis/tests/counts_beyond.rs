@@ -29,3 +29,11 @@ fn a_deleted_topic_and_corrupt_records_are_lost_from_when_it_happened() {
     assert_eq!(lost(&play("backup vault\nat 10s delete-topic orders\nat 12s restore vault")), [0, 0, 0]);
     assert!(!play("at 10s kill 1,2,3").goes_beyond_replication());
 }
+
+#[test]
+fn the_records_of_a_dead_producer_wait_no_longer() {
+    let run =
+        play("at 8s cut app *\nat 10s kill app\nat 12s start app\nat 14s kill app\nat 16s heal\nat 18s start app");
+    assert_eq!([9, 11, 15, 30].map(|second| run.counts_at(second * SECOND).waiting), [5, 0, 0, 0]);
+    assert!(run.ledger.totals(ProducerIx(0)).pending() > 10);
+}

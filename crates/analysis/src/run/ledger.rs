@@ -122,6 +122,8 @@ struct Writer {
     next_in_order: Vec<RecordId>,
     /// It is an application's, and no mirror's or backup's.
     topic: Option<TopicIx>,
+    /// How many of its records died unanswered with one of its processes.
+    abandoned: u64,
     unpacked: OnceCell<Vec<Record>>,
 }
 
@@ -140,7 +142,8 @@ pub struct Ledger {
     was_read: RecordSet,
     sent: Series,
     acked: Series,
-    failed: Series,
+    /// Those that failed or were abandoned.
+    given_up: Series,
     rejected: Series,
     duplicated: Series,
 }
@@ -265,7 +268,7 @@ impl Ledger {
         Counts {
             sent,
             acked,
-            waiting: sent - acked - self.failed.at(time),
+            waiting: sent - acked - self.given_up.at(time),
             rejected: self.rejected.at(time),
             duplicated: self.duplicated.at(time),
             lost: self.lost.partition_point(|lost| lost.0 <= time) as u64,
@@ -336,6 +339,11 @@ impl Ledger {
         match event {
             Event::PartitionChanged(change) if change.elected.is_some() => {
                 self.reconcile(at, Some(id), change.partition, sim)
+            }
+            &Event::Process { node: Node::Producer(producer), status } if !status.is_alive() => {
+                let (writer, pending) = (&mut self.writers[producer.index()], self.totals[producer.index()].pending());
+                let more = pending - std::mem::replace(&mut writer.abandoned, pending);
+                self.given_up.add(at, if writer.topic.is_some() { more } else { 0 });
             }
             Event::Truncated(truncation) => self.reconcile(at, Some(id), truncation.partition, sim),
             &Event::RecordsDeleted { broker, partition, log_start } if broker == sim.last_leader(partition) => {
@@ -443,7 +451,7 @@ impl Ledger {
         let (total, series) = if fate == Fate::Acked {
             (&mut totals.acked, &mut self.acked)
         } else {
-            (&mut totals.failed, &mut self.failed)
+            (&mut totals.failed, &mut self.given_up)
         };
         *total += count;
         series.add(at, if self.writers[batch.producer.index()].topic.is_some() { count } else { 0 });
@@ -458,10 +466,9 @@ impl Ledger {
             Some((_, total)) => *total += count,
             None => tally.push((error, count)),
         }
-        for name in batch.record_refs() {
-            if self.met_error.insert(name) {
-                self.rejected.add(at, u64::from(self.writers[producer.index()].topic.is_some()));
-            }
+        let first_errors = self.met_error.insert_all(batch);
+        if first_errors > 0 && self.writers[producer.index()].topic.is_some() {
+            self.rejected.add(at, first_errors);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A set of records, at a bit for each.
 
-use isrlab_engine::{ProducerIx, RecordRef};
+use isrlab_engine::{Batch, ProducerIx, RecordRef};
 
 /// By producer.
 #[derive(Clone, Default)]
@@ -23,6 +23,15 @@ impl RecordSet {
         let is_new = words[index] & bit == 0;
         words[index] |= bit;
         is_new
+    }
+
+    /// Returns how many are new. A batch that is retried for an hour has none, so that case is the quick one.
+    pub fn insert_all(&mut self, batch: &Batch) -> u64 {
+        let words = self.0.get(batch.producer.index()).map_or(&[][..], Vec::as_slice);
+        if batch.records.iter().all(|id| words.get(*id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)) {
+            return 0;
+        }
+        batch.record_refs().filter(|&record| self.insert(record)).count() as u64
     }
 
     pub fn remove(&mut self, record: RecordRef) {
