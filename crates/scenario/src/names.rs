@@ -1,8 +1,8 @@
 //! Things of the engine as the language writes them.
 
 use isrlab_engine::{
-    Action, BrokerIx, ElectionKind, FailoverOffsets, MILLISECOND, Node, PartitionIx, ProcessVerb, Rate, Relocation,
-    Resource, SECOND, Spec, Target, Time, TopicSetting, Version,
+    Action, BrokerIx, ElectionKind, FailoverOffsets, MILLISECOND, Node, PartitionIx, ProcessVerb, Rate, Region,
+    Relocation, Resource, SECOND, Spec, Target, Time, TopicSetting, Version,
 };
 
 use crate::sort::order;
@@ -19,6 +19,16 @@ pub(crate) const PROCESS_VERBS: [(&str, ProcessVerb); 7] = [
 
 pub(crate) const FAILOVER_OFFSETS: [(&str, FailoverOffsets); 3] =
     [("group", FailoverOffsets::Group), ("translated", FailoverOffsets::Translated), ("same", FailoverOffsets::Same)];
+
+pub(crate) const REGIONS: [(&str, Region); 2] = [("primary", Region::Primary), ("standby", Region::Standby)];
+
+/// A cluster's brokers and voters, and on the standby the mirrors that run beside it.
+pub(crate) fn region_members(spec: &Spec, region: Region) -> Vec<Target> {
+    let is_mirror = |node| spec.recovery.mirrors.iter().any(|it| Node::Producer(it.producer) == node);
+    let is_part =
+        |&node: &Node| (spec.topic_of_client(node).is_none() || is_mirror(node)) && spec.host_of(node) == node;
+    spec.nodes().filter(is_part).filter(|&node| spec.region_of(node) == region).map(Target::Node).collect()
+}
 
 /// A node's name, such as `3`, `c1` or `app`.
 pub fn node(spec: &Spec, node: Node) -> String {
@@ -180,8 +190,13 @@ pub fn action(spec: &Spec, action: &Action) -> String {
     }
 }
 
-/// A list of targets, such as `1,c2,leader:orders-0`.
+/// A list of targets, such as `1,c2,leader:orders-0` or `region:primary`.
 pub fn targets(spec: &Spec, targets: &[Target]) -> String {
+    let is_whole =
+        |region| spec.recovery.standby.is_some() && targets.len() > 1 && targets == region_members(spec, region);
+    if let Some((name, _)) = REGIONS.iter().find(|it| is_whole(it.1)) {
+        return format!("region:{name}");
+    }
     let name = |target: &Target| match *target {
         Target::Node(one) => node(spec, one),
         Target::LeaderOf(of) => format!("leader:{}", partition(spec, of)),

@@ -4,9 +4,9 @@ use isrlab_engine::{BrokerIx, Brokers, ConsumerIx, Node, PartitionIx, ProducerIx
 
 use super::Parser;
 use crate::diagnostic::{Parsed, Problem};
-use crate::limits;
 use crate::syntax::choose;
 use crate::text::{after, is, items};
+use crate::{limits, names};
 
 pub(super) const AMONG_NUMBERS: &str = "one of the topic's `partition.numbers`";
 
@@ -154,15 +154,9 @@ impl<'a> Parser<'a> {
         Ok(vec![one])
     }
 
-    /// A cluster's brokers and voters, and on the standby the mirrors that run beside it.
     fn region(&self, name: &'a str) -> Parsed<'a, Vec<Target>> {
-        let regions = [("primary", Region::Primary), ("standby", Region::Standby)];
-        let (spec, region) =
-            (&self.spec, choose(name, &regions[..1 + usize::from(self.spec.recovery.standby.is_some())])?);
-        let is_mirror = |node| spec.recovery.mirrors.iter().any(|it| Node::Producer(it.producer) == node);
-        let is_part =
-            |&node: &Node| (spec.topic_of_client(node).is_none() || is_mirror(node)) && spec.host_of(node) == node;
-        Ok(spec.nodes().filter(is_part).filter(|&node| spec.region_of(node) == region).map(Target::Node).collect())
+        let region = choose(name, &names::REGIONS[..1 + usize::from(self.spec.recovery.standby.is_some())])?;
+        Ok(names::region_members(&self.spec, region))
     }
 
     /// The brokers in a rack, and the voters there that have a host of their own.
