@@ -97,7 +97,7 @@ fn a_dead_broker_of_800_gigabytes_is_answered_without_a_run() {
         "The move copies 800 GB into 2 new replicas.",
         "At a throttle of 22 MB/s it takes about 11 h 7 min, limited by the throttle on what broker 4 fetches.",
         "The throttle must be above 2.01 MB/s, which is what new writes take of it.",
-        "To end within 8 h, throttle at 29.8 MB/s or more.",
+        "To end within 8 h, throttle at 29.8 MB/s or more: 29800000 bytes a second.",
     ];
     assert_eq!(said, expected);
 }

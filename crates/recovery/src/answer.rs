@@ -111,7 +111,7 @@ impl Answer {
                     .into()
             }
             () if what.is_empty() => "No acknowledged record is lost.".into(),
-            () if self.is_offline => format!("Lost, unless a broker that is down comes back with it: {what}."),
+            () if self.is_offline => format!("Lost for as long as the brokers that are down stay down: {what}."),
             () => format!("Lost for good: {what}."),
         };
         let mut finding = Finding { id: "point", name: "Recovery point", tone, brief, sentence: String::new() };

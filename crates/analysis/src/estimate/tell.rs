@@ -77,7 +77,9 @@ impl MoveEstimate {
         });
         said.extend(within.map(|span| match (self.throttle_for(span), self.duration(None)) {
             (Some(rate), _) => {
-                format!("To end within {}, throttle at {} or more.", about(span), words::bandwidth(rounded_up(rate)))
+                // Kafka's tool takes bytes a second.
+                let (span, rate) = (about(span), rounded_up(rate));
+                format!("To end within {span}, throttle at {} or more: {rate} bytes a second.", words::bandwidth(rate))
             }
             (None, (_, limit)) => {
                 let limit = limit.map_or(String::new(), |it| format!(", because of {}", it.name(spec)));

@@ -227,7 +227,7 @@ fn why_leaderless(sim: &Sim, partition: PartitionIx) -> String {
 pub(crate) fn unfit(spec: &Spec, state: &PartitionState, broker: BrokerIx) -> String {
     if state.last_known_leader == Some(broker) {
         return format!(
-            "it led last but is no longer eligible, and {} in the ELR may hold more",
+            "it led last but is no longer eligible, and the controller waits for {} in the ELR",
             words::members(spec, &state.elr)
         );
     }
