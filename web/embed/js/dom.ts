@@ -11,6 +11,10 @@ export function h<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** A message, with the words that it quotes between backticks as code. */
+export const quoting = (message: string) =>
+  message.split(/`([^`]*)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
 /** A style sheet that needs no style element, which a Content Security Policy may forbid. */
 export function styleSheet(css: string) {
   const sheet = new CSSStyleSheet();

@@ -1,7 +1,7 @@
 // What a figure shows in place of a picture when something is wrong.
 
 import type { Diagnostic } from "./api";
-import { h } from "./dom";
+import { h, quoting } from "./dom";
 import { ScenarioError } from "./scenario";
 
 const MOST_DIAGNOSTICS = 5;
@@ -18,7 +18,7 @@ export function problem(error: Error, scenario: string): HTMLElement {
       more > 0 ? h("p", {}, `And ${more} more.`) : "",
     );
   } else {
-    box.append(h("strong", {}, "This figure cannot be shown"), h("p", {}, error.message));
+    box.append(h("strong", {}, "This figure cannot be shown"), h("p", {}, ...quoting(error.message)));
   }
   if (scenario.trim()) box.append(h("details", {}, h("summary", {}, "The scenario"), h("pre", {}, scenario)));
   return box;
@@ -28,5 +28,5 @@ function explain({ line, column, message }: Diagnostic, lines: string[]) {
   const characters = [...(lines[line - 1] ?? "")];
   const [, word = "", rest = ""] = /(\S*)(.*)/.exec(characters.slice(column - 1).join("")) ?? [];
   const quote = h("pre", {}, characters.slice(0, column - 1).join(""), h("mark", {}, word), rest);
-  return [h("p", {}, `Line ${line}, column ${column}: ${message}`), characters.length ? quote : ""];
+  return [h("p", {}, `Line ${line}, column ${column}: `, ...quoting(message)), characters.length ? quote : ""];
 }

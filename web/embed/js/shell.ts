@@ -3,7 +3,7 @@
 import sceneCss from "../../../crates/scene/scene.css";
 import uiCss from "../../ui/ui.css";
 import figureCss from "../figure.css";
-import { h, styleSheet } from "./dom";
+import { h, quoting, styleSheet } from "./dom";
 
 /** The keys that a figure's controls use. mdBook, for one, turns the page on an arrow key. */
 const OWN_KEYS = /^(Arrow.*| |Home|End|PageUp|PageDown)$/;
@@ -43,7 +43,8 @@ export class Shell {
   /** Says why the reader's last change was not made; an empty reason takes the note away. */
   refuse(reason: string) {
     this.frame.querySelector(":scope > .refusal")?.remove();
-    if (reason) this.frame.append(h("p", { className: "refusal note warn", role: "alert" }, `Not changed: ${reason}`));
+    if (!reason) return;
+    this.frame.append(h("p", { className: "refusal note warn", role: "alert" }, "Not changed: ", ...quoting(reason)));
   }
 
   #pageTheme() {

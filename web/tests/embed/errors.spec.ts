@@ -6,7 +6,8 @@ import { CUT, drawn, expect, lab, test, time } from "./host";
 
 test("a bad scenario shows its error in place, and its neighbour plays on", async ({ open, page }) => {
   const bad = await open(lab("", CUT.replace("cut 1 3", "kil &lt;b&gt;")) + lab('id="good" autoplay'));
-  await expect(bad.getByRole("alert")).toContainText(/Line 5, column 7: .*did you mean `kill`/);
+  await expect(bad.getByRole("alert")).toContainText(/Line 5, column 7: .*did you mean kill/);
+  await expect(bad.getByRole("alert").locator("code").last()).toHaveText("kill");
   await expect(bad.locator("pre").first()).toHaveText("at 3s kil <b>");
   await expect.poll(() => time(page.locator("#good"))).toBeGreaterThan(0);
   await screenshot(bad, "figure-error");
@@ -28,7 +29,7 @@ test("each bad attribute is named", async ({ open, page, guard, site }) => {
     [lab('start="9s" end="3s"'), /end must come after start/],
     [lab('start="1h"'), /start lies past the end/],
     [lab('speed="0"'), /speed must be/],
-    [lab('partition="orders-7"'), /no partition is called `orders-7`/],
+    [lab('partition="orders-7"'), /no partition is called orders-7/],
     [lab('app="mailto:someone"'), /app must be/],
     [lab("", `# figure: autopaly\n${CUT}`), /found "autopaly"/],
     [lab("", ""), /has no scenario/],

@@ -134,7 +134,7 @@ test("a bad mode, step or comparison is named", async ({ open, page }) => {
     'mode="film"': "one of lesson, video",
     'step="0"': "step must be a whole number",
     'compare="acks"': "KEY=VALUE",
-    'compare="ack=1"': "did you mean `acks`?",
+    'compare="ack=1"': "did you mean acks?",
     'compare="acks=1" mode="lesson"': "not both",
   };
   await open(Object.keys(faults).map((attributes) => lab(attributes, SAID)).join(""));
