@@ -1,6 +1,6 @@
 // Operating a whole cluster on the page: moves, procedures, outcomes, plans and long runs.
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { expect, test } from "./harness";
 import { button, chip, choose, editor, fragment, seek, showText, stage } from "./sandbox";
 
@@ -17,6 +17,7 @@ producer shop topic=orders rate=4/s
 producer logger topic=audit partition=1 rate=2/s
 `;
 const LONG = "duration 2h\ntopic orders replicas=1,2,3\nproducer app rate=500/s\n";
+const LARGE = "duration 100s\ntopic orders replicas=1,2,3\nproducer app rate=1100/s\nat 30s kill 1\n";
 
 test("a click moves a replica, and the Move tab times it and slows it", async ({ page }) => {
   await visit(page, ONE);
@@ -116,4 +117,24 @@ test("a long run waits while its view is left, and can be cancelled", async ({ p
   await expect(progress).toHaveCount(0);
   await button(page, "Run it").click();
   await expect(progress).toBeVisible();
+});
+
+test("a large run is computed again only when a flag or a slider is let go, and a sweep of it waits to be asked", async ({ page }) => {
+  await visit(page, LARGE, "?tab=scenario");
+  const dragged = async (target: Locator, pixels: number) => {
+    const [before, box] = [await editor(page).inputValue(), (await target.boundingBox())!];
+    await page.mouse.move(box.x + box.width / 2, box.y + box.height / 3);
+    await page.mouse.down();
+    await page.mouse.move(box.x + box.width / 2 + pixels, box.y + box.height / 3, { steps: 4 });
+    expect(await editor(page).inputValue()).toBe(before);
+    await page.mouse.up();
+    await expect(editor(page)).not.toHaveValue(before);
+    await expect(page.getByRole("progressbar")).toHaveCount(0, { timeout: 60_000 });
+    return editor(page).inputValue();
+  };
+  await chip(page, "kill 1").waitFor({ timeout: 60_000 });
+  expect(await dragged(chip(page, "kill 1").locator(".flag"), 100)).toMatch(/at (3\d|4\d)(\.5)?s kill 1/);
+  expect(await dragged(page.getByRole("slider", { name: "replica.lag.time.max.ms" }), -40)).toContain("replica.lag.time.max.ms=");
+  await page.getByRole("navigation").getByText("Compare").click();
+  await expect(button(page, "Run them")).toBeVisible({ timeout: 60_000 });
 });
