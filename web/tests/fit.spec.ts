@@ -25,6 +25,15 @@ test.describe("at 1366×650", () => {
     });
   }
 
+  test("the time axis stays in sight beside an open panel", async ({ page }) => {
+    await open(page, 12);
+    await button(page, "Everything").click();
+    await button(page, "Events").click();
+    const tops = await Promise.all(["Play", "Everything"].map(async (name) => (await button(page, name).boundingBox())!.y));
+    expect(Math.abs(tops[0]! - tops[1]!)).toBeLessThan(10);
+    await expect(page.locator(".timeline")).toBeInViewport({ ratio: 1 });
+  });
+
   test("both of Compare's stages and captions are above the fold", async ({ page }) => {
     await page.goto("./?view=compare");
     await expect(stage(page)).toHaveCount(2);

@@ -73,6 +73,7 @@ test("a rolling restart of many partitions leads with its worst, and the table s
   await expect(topics).toHaveText(["orders", "audit"]);
   await expect(page.locator(".s-unwell")).toContainText("below min ISR");
   await page.getByLabel("Partition", { exact: true }).selectOption("orders-0");
+  await expect(page).toHaveURL(/partition=orders-0/);
   await page.reload();
   await button(page, "One partition").click();
   await expect(stage(page)).toHaveAttribute("aria-label", /^orders-0/);
