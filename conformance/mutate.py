@@ -47,8 +47,8 @@ MUTATIONS = [
     Mutation(
         "a new leader forgets its producers' batches",
         "broker/partition/producers.rs",
-        "own.take(REMEMBERED_BATCHES)",
-        "own.take(0)",
+        "if !self.by_id.entry(producer_id).is_complete {",
+        "if false {",
     ),
     Mutation(
         "a crashed broker stays in the ELR",
@@ -59,11 +59,11 @@ MUTATIONS = [
     Mutation(
         "the winner of an unclean election also drops what it holds above its watermark",
         "broker/metadata.rs",
-        "partition.state = state.clone();",
-        """partition.state = state.clone();
-        if new_epoch && state.recovering && state.leader == Some(self.id) {
+        "if new_epoch || leaving {",
+        """if new_epoch && state.recovering && state.leader == Some(self.id) {
             partition.log.truncate_to(partition.log.high_watermark());
-        }""",
+        }
+        if new_epoch || leaving {""",
     ),
     Mutation(
         "a new leader moves the watermark once below min ISR",
