@@ -88,7 +88,7 @@ fn mirrors_agree_but_for_a_slow_start_and_one_last_record() {
     let late = [("mirror-source-lost", "recovery orders read_outage_ms", 6000..=8091)];
     let last_record =
         ["mirror-source-truncates: recovery orders lost: always above zero on real Kafka, but not so for most seeds"];
-    agrees_but_for_outcomes("mirror", 10, &late, &last_record);
+    agrees_but_for_outcomes("mirror", 11, &late, &last_record);
 }
 
 #[test]
