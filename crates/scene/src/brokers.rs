@@ -11,6 +11,7 @@ use crate::wires::node_key;
 
 const STAR: &str = "M0-8l2.4 5.1 5.6.7-4.1 3.9 1 5.5L0 4.5-4.9 7.2l1-5.5L-8-2.2l5.6-.7z";
 const BOLT: &str = "M1-6l-5 7h4l-1 5 5-7H0z";
+const RUN: &str = "M-4-5l9 5-9 5z";
 
 pub(crate) fn draw(moment: &Moment, replica: &Replica, standing: &Standing, canvas: &mut Canvas) {
     let (card, is_slim, subject) = (replica.card, moment.layout.is_slim(), Subject::Broker(replica.broker));
@@ -98,17 +99,17 @@ fn draw_dial(replica: &Replica, standing: &Standing, at: Point, radius: i32, can
     canvas.add(Key("dial", replica.index(), 0), Subject::Broker(replica.broker), tone, at, shapes);
 }
 
-/// The button that offers a node's faults, with its verb or else a bolt.
+/// The button that offers a node's faults, with its verb or else a sign for it.
 pub(crate) fn draw_button(node: Node, at: Point, [verb, name]: [&str; 2], has_word: bool, canvas: &mut Canvas) {
-    let shapes = button_shapes(has_word.then_some(verb));
+    let shapes = button_shapes(verb, has_word);
     canvas.add(Key("button", node_key(node), 0), Subject::NodeButton(node), "plain", at, shapes).title =
         format!("{verb} {name}");
 }
 
-pub(crate) fn button_shapes(word: Option<&str>) -> Vec<Shape> {
-    let (width, label) = match word {
-        Some(word) => (56, Shape::text("medium middle", 0, 5, word)),
-        None => (32, Shape::path("bolt", BOLT)),
+pub(crate) fn button_shapes(verb: &str, has_word: bool) -> Vec<Shape> {
+    let (width, label) = match has_word {
+        true => (56, Shape::text("medium middle", 0, 5, verb)),
+        false => (32, Shape::path("bolt", if verb == "Fix" { RUN } else { BOLT })),
     };
     vec![
         Shape::rect("button", point(-width / 2, -11), width, 22, 6),

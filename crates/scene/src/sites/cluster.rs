@@ -28,7 +28,7 @@ pub(super) fn draw(moment: &Moment, plan: &Plan, site: &Site, canvas: &mut Canva
     canvas.add(Key("header", index, 0), Subject::Nothing, tone, card.origin(), shapes);
     let mut right = card.right() - 8;
     if moment.options.buttons {
-        let shapes = crate::brokers::button_shapes(None);
+        let shapes = crate::brokers::button_shapes("Break", false);
         let subject = Subject::SiteButton(site.region);
         canvas.add(Key("button", index, 1), subject, "plain", point(right - 16, card.y + 19), shapes).title =
             format!("Disasters and recovery: the {}", title.to_ascii_lowercase());
