@@ -1,7 +1,7 @@
 //! What a run has cost a topic, in words and as `expect` lines.
 
 use isrlab_analysis::{Outage, Recovery, Run, Tone, words};
-use isrlab_engine::{MILLISECOND, Node, PartitionIx, SECOND, Time, TopicIx};
+use isrlab_engine::{Action, Event, MILLISECOND, Node, PartitionIx, SECOND, Time, TopicIx};
 use isrlab_scenario::{RecoveryFigure, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Answer {
     pub rests_on_mirror: bool,
     /// Intact records that a running primary lacks, and that lie on a standby which no client uses.
     pub only_on_standby: u64,
+    /// It has a backup, of which no restore comes to its end.
+    pub has_unused_backup: bool,
 }
 
 /// One part of an answer.
@@ -72,6 +74,7 @@ impl Answer {
             is_offline,
             rests_on_mirror: is_mirrored && in_use.is_some() && (is_offline || !sim.metadata().exists(topic)),
             only_on_standby: aside.len() as u64,
+            has_unused_backup: has_unused_backup(run, topic),
         }
     }
 
@@ -112,8 +115,12 @@ impl Answer {
             }
             () if what.is_empty() => "No acknowledged record is lost.".into(),
             () if self.is_offline => format!("Lost for as long as the brokers that are down stay down: {what}."),
+            () if self.has_unused_backup => format!("Gone from every running cluster: {what}."),
             () => format!("Lost for good: {what}."),
         };
+        if self.has_unused_backup && !what.is_empty() {
+            sentence += " The backup is not restored in this run, so what it holds does not count.";
+        }
         let mut finding = Finding { id: "point", name: "Recovery point", tone, brief, sentence: String::new() };
         if self.only_on_standby > 0 {
             let (count, verb) =
@@ -192,4 +199,16 @@ impl Answer {
             checks.iter().filter(|it| !it.is_empty()).map(|it| format!("at {} expect {topic}{it}\n", names::time(end)));
         lines.collect()
     }
+}
+
+fn has_unused_backup(run: &Run, topic: TopicIx) -> bool {
+    let spec = run.spec();
+    let is_own = |backup: usize| spec.consumers[spec.recovery.backups[backup].consumer.index()].topic == topic;
+    let has_ended =
+        |line| run.events.iter().any(|it| matches!(it.1, Event::ProcedureFinished { line: of } if of == line));
+    let is_restored = spec
+        .steps
+        .iter()
+        .any(|step| matches!(step.action, Action::Restore { backup, .. } if is_own(backup)) && has_ended(step.line));
+    (0..spec.recovery.backups.len()).any(is_own) && !is_restored
 }

@@ -103,6 +103,10 @@ fn an_answer_says_what_is_known_and_no_more() {
         "{down:?}"
     );
     assert!(down[1].starts_with("Writes have not resumed by the end"), "{down:?}");
+    let deleted = |then: &str| sentences(&format!("backup b\nat 10s delete-topic t\n{then}")).remove(0);
+    assert!(deleted("").starts_with("Gone from every running cluster: 10 acknowledged"), "{}", deleted(""));
+    assert!(deleted("").ends_with("The backup is not restored in this run, so what it holds does not count."));
+    assert!(deleted("at 12s restore b to=5s").starts_with("Lost for good: 5 acknowledged"));
     let corrupt = sentences("consumer c\nat 5s corrupt p 2s");
     assert!(corrupt[0].ends_with("A consumer can still read 2 corrupt records."), "{corrupt:?}");
     assert!(corrupt[2].ends_with("2 corrupt records reached a consumer."), "{corrupt:?}");
