@@ -8,6 +8,7 @@ import { median, repeat, row } from "./table.js";
 export async function engine() {
   const [hour, large] = [await native(HOUR, 7), await native(LARGE, 3)];
   const [busy, day] = [await native(BUSY, 1), await native(DAY, 1)];
+  const batched = await native({ ...BUSY, rate: BUSY.rate / 16, recordSize: 16_000 }, 1);
   const inWasm = await wasm(HOUR, 7);
   return [
     row("3 brokers, one partition, 10 records a second, one hour", HOUR.seconds / hour.seconds, "× real time", { least: 10_000 }),
@@ -21,6 +22,7 @@ export async function engine() {
     row("Its peak memory", large.megabytes, " MB", { most: 300 }),
     row("9 brokers, 600 partitions, 20,000 records a second of 1 KB, a broker killed, 20 minutes", busy.seconds, " s", { most: 40 }),
     row("That run's peak memory", busy.megabytes, " MB", { most: 500 }),
+    row("The same bytes in records of 16 KB", batched.seconds, " s"),
     row("Peak memory for 24 hours at 100 records a second", day.megabytes, " MB", { most: 200 }),
   ];
 }
