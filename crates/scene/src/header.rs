@@ -1,7 +1,7 @@
 //! The stage's heading: the partition, a key to its records, and its health.
 
 use isrlab_analysis::words;
-use isrlab_engine::Epoch;
+use isrlab_engine::{BrokerIx, Epoch, Node};
 use isrlab_scenario::{Detail, names};
 
 use crate::canvas::{Canvas, best, pill, pill_width, width};
@@ -83,12 +83,15 @@ fn draw_key(moment: &Moment, canvas: &mut Canvas, left: i32, mut right: i32) {
 
 fn health(moment: &Moment) -> (&'static str, &'static str) {
     let (isr, image) = (moment.state.isr.len(), moment.sim.metadata());
+    let is_down = |&broker: &BrokerIx| !moment.sim.status(Node::Broker(broker)).is_alive();
     match moment.leader() {
         _ if !image.exists(moment.focus.topic()) => ("bad", "Topic deleted"),
         None => ("bad", "Offline: no leader"),
         Some(leader) if leader.belief().is_none() => ("bad", "Leader is down"),
         _ if isr < moment.min_isr => ("bad", "Below min ISR"),
         _ if image.is_under_replicated(moment.partition) => ("warn", "Under-replicated"),
+        // Until it is fenced, the metadata has nothing wrong to show.
+        _ if moment.state.isr.iter().any(is_down) => ("warn", "Follower is down"),
         _ if image.reassignment(moment.partition).is_under_way() => ("control", "Reassigning"),
         _ => ("good", "Fully replicated"),
     }

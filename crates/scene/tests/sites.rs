@@ -120,3 +120,13 @@ fn at_no_size_is_anything_clipped_or_covered() {
         }
     }
 }
+
+#[test]
+fn a_dead_follower_that_is_still_in_the_isr_is_not_shown_as_health() {
+    let mut camera = camera(&format!("{MIRRORED}at 5s kill 2\nat 5s kill 12"));
+    let count = |scene: &Scene, health: &str| read(scene, "health").iter().filter(|it| it.contains(health)).count();
+    assert_eq!(count(&sites(&mut camera, 4 * SECOND), "In sync"), 2);
+    assert_eq!(count(&sites(&mut camera, 6 * SECOND), "Follower down"), 2);
+    assert_eq!(read(&camera.at_ms(6_000), "health"), ["Follower is down"]);
+    assert_eq!(read(&camera.at_ms(20_000), "health"), ["Under-replicated"]);
+}

@@ -61,6 +61,7 @@ fn health(moment: &Moment, site: &Site) -> (&'static str, &'static str) {
         _ if state.isr.len() < image.min_isr(spec, site.partition) => ("bad", "Below min ISR"),
         _ if sim.active_controller_in(site.region).is_none() => ("warn", "No controller"),
         _ if state.isr.len() < image.replicas(site.partition).len() => ("warn", "ISR shrunk"),
+        _ if !state.isr.iter().copied().all(is_alive) => ("warn", "Follower down"),
         _ => ("good", "In sync"),
     }
 }
