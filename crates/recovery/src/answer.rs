@@ -114,7 +114,7 @@ impl Answer {
                     .into()
             }
             () if what.is_empty() => "No acknowledged record is lost.".into(),
-            () if self.is_offline => format!("Lost for as long as the brokers that are down stay down: {what}."),
+            () if self.is_offline => format!("Lost, unless a broker that is down comes back with a copy: {what}."),
             () if self.has_unused_backup => format!("Gone from every running cluster: {what}."),
             () => format!("Lost for good: {what}."),
         };

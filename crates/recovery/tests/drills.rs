@@ -99,7 +99,7 @@ fn an_answer_says_what_is_known_and_no_more() {
     assert_eq!(sentences(""), ["No acknowledged record is lost.", "Writes never stop."]);
     let down = sentences("at 10s kill 1,2,3");
     assert!(
-        down[0].starts_with("Lost for as long as the brokers that are down stay down: 10 acknowledged"),
+        down[0].starts_with("Lost, unless a broker that is down comes back with a copy: 10 acknowledged"),
         "{down:?}"
     );
     assert!(down[1].starts_with("Writes have not resumed by the end"), "{down:?}");
