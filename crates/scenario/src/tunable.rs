@@ -83,6 +83,10 @@ pub fn range(spec: &Spec, key: &str) -> Vec<String> {
         Some(values) => values.split(' ').map(String::from).collect(),
         None => multiples(&present),
     };
+    if is(canonical(key), "replica.lag.time.max.ms") {
+        // A broker refuses to start with a limit below the wait of a fetch.
+        range.retain(|value| as_time(value).is_some_and(|limit| limit >= spec.cluster.replica_fetch_wait_max));
+    }
     if !range.contains(&present) {
         let is_smaller = |value: &&String| size(value).is_some_and(|size_of_it| Some(size_of_it) < size(&present));
         range.insert(range.iter().filter(is_smaller).count(), present);

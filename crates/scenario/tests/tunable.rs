@@ -26,6 +26,12 @@ fn a_range_is_in_order_and_holds_the_present_value() {
 }
 
 #[test]
+fn a_range_has_no_lag_limit_that_a_broker_would_refuse() {
+    let spec = parse(&format!("set replica.fetch.wait.max.ms=1s\n{TEXT}")).unwrap().spec;
+    assert_eq!(tunable::range(&spec, "replica.lag.time.max.ms")[0], "1s");
+}
+
+#[test]
 fn every_key_can_be_swept_and_reads_back_what_it_was_set_to() {
     let spec = parse(TEXT).unwrap().spec;
     let keys: Vec<String> = tunable::keys(&spec, TopicIx(0)).into_iter().flat_map(|(_, keys)| keys).collect();

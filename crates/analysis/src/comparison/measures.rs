@@ -30,7 +30,7 @@ pub const MEASURES: [Measure; 8] = [
     measure("Time without writes", "without_writes", Unit::Time, |score| Some(score.without_writes)),
     measure("Records lost", "lost", Unit::Count, |score| Some(score.lost as i64)),
     measure("Duplicates", "duplicates", Unit::Count, |score| Some(score.duplicates as i64)),
-    measure("Records rejected", "rejected", Unit::Count, |score| Some(score.rejected as i64)),
+    measure("Rejected at least once", "rejected", Unit::Count, |score| Some(score.rejected as i64)),
     measure("Ack latency, median", "ack_p50", Unit::Time, |score| score.median_latency),
     measure("Ack latency, p99", "ack_p99", Unit::Time, |score| score.p99_latency),
     Measure {
