@@ -40,6 +40,13 @@ test("the example has findings, marks that lead to their lines, and a replay tha
   await expect(page.getByRole("button", { name: "Broker 3 is shutting down" }).first()).toBeVisible();
 });
 
+test("on a phone the lines open in sight", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 640 });
+  await example(page);
+  await button(page, "Show the lines").first().click();
+  await expect(region(page, "Lines")).toBeInViewport({ ratio: 1 });
+});
+
 test("what if opens Compare, and Back finds the logs still there", async ({ page }) => {
   await example(page);
   await button(page, "acks=all").click();

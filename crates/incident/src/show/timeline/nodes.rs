@@ -78,11 +78,13 @@ fn faults(canvas: &mut Canvas, replay: &Replay) {
         ends[row] = span.1;
         canvas.y = top + row as i64 * (ROW + 2);
         let title = format!("{} ({}). {}", fault.text, fault.basis.name(), fault.reason);
-        let (what, who) = (fault.text.split(',').next().unwrap_or(""), fault.broker.map(|id| format!("broker {id}")));
+        let what = fault.text.split(',').next().unwrap_or("");
+        let brief =
+            what.strip_prefix("Broker ").map(|rest| format!("B{}", rest.split(" broker ").next().unwrap_or(rest)));
         let mark = Mark { at: fault.at, title, events: fault.events.clone() };
         let class = if fault.basis == Basis::Logged { "band t-replay" } else { "outline t-replay" };
         let short = fault.broker.map(|id| format!("B{id}"));
-        let labels: Vec<&str> = [Some(what), who.as_deref(), short.as_deref()].into_iter().flatten().collect();
+        let labels: Vec<&str> = [Some(what), brief.as_deref(), short.as_deref()].into_iter().flatten().collect();
         canvas.band(class, span, ROW, &labels, Some(mark));
     }
     canvas.y = top + ends.len() as i64 * (ROW + 2);
