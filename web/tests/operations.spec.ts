@@ -79,9 +79,33 @@ test("a rolling restart of many partitions leads with its worst, and the table s
   await expect(stage(page)).toHaveAttribute("aria-label", /^orders-0/);
 });
 
+test("a topic that nothing writes to is not passed off as unharmed", async ({ page }) => {
+  const unwritten = MANY.replace(/producer logger.*\n/, "").replace("20s", "2m");
+  await visit(page, `${unwritten}at 5s rolling-restart\n`, "?map=outcomes");
+  await expect(page.locator(".summary")).toContainText("no write goes to audit");
+  await expect(page.getByRole("row", { name: /^audit/ })).toContainText("no writes");
+  await button(page, "Add a producer").click();
+  await expect(page.locator(".summary")).toContainText(/a write waits up to [\d.]+ s, on audit/);
+  await expect(page.locator(".by-topic")).not.toContainText("No write goes");
+});
+
+test("the Move tab takes a partition's size, and keeps one that it cannot read", async ({ page }) => {
+  await visit(page, `brokers 1 2 3 4\n${ONE}at 5s reassign orders-0 1,2,4 throttle=1MB/s\n`);
+  await choose(page, "Operate…", "Time a move, or paste a plan");
+  const size = page.getByLabel("Each partition of orders holds");
+  await size.fill("lots");
+  await size.press("Enter");
+  await expect(page.locator(".moves")).toContainText("expected a size such as 800GB");
+  await expect(size).toHaveValue("lots");
+  await size.fill("800 GB");
+  await size.press("Enter");
+  await expect(page.locator(".moves")).toContainText("copies 800 GB");
+  await expect(await showText(page)).toHaveValue(/size=800GB/);
+});
+
 test("a restart that the run cuts short is not passed off as the answer", async ({ page }) => {
   await visit(page, `${MANY}at 5s rolling-restart\n`, "?map=outcomes");
-  await expect(page.locator(".summary")).toContainText("cut short");
+  await expect(page.locator(".summary")).toContainText("has not finished");
   await expect(page.locator(".by-topic")).toContainText("Line 6: the run ends before this rolling restart does");
 });
 

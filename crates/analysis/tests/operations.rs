@@ -171,3 +171,15 @@ fn deleting_a_topic_ends_its_move_where_it_began() {
     let gone = run.story(P0).into_iter().find(|beat| beat.headline.contains("is gone")).unwrap();
     assert_eq!(gone.cause_lines, [5]);
 }
+
+#[test]
+fn a_rolling_restart_that_never_begins_names_what_it_waits_for() {
+    let found = warnings("duration 1m\ntopic t replicas=1,2/2,3\nat 1s stop 3\nat 5s rolling-restart");
+    assert!(found[0].starts_with("this rolling restart never stops a broker: it waits for t-1,"), "{found:?}");
+}
+
+#[test]
+fn a_topic_with_no_writes_is_named() {
+    let run = run("duration 5s\ntopic a\ntopic b\ntopic c\nproducer p topic=a\nproducer idle topic=c rate=0/s");
+    assert_eq!(run.unwritten_topics().iter().map(|topic| topic.index()).collect::<Vec<_>>(), [1, 2]);
+}

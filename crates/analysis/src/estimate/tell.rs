@@ -79,7 +79,8 @@ impl MoveEstimate {
             (Some(rate), _) => {
                 // Kafka's tool takes bytes a second.
                 let (span, rate) = (about(span), rounded_up(rate));
-                format!("To end within {span}, throttle at {} or more: {rate} bytes a second.", words::bandwidth(rate))
+                let exactly = if rate < 1000 { String::new() } else { format!(": {rate} bytes a second") };
+                format!("To end within {span}, throttle at {} or more{exactly}.", words::bandwidth(rate))
             }
             (None, (_, limit)) => {
                 let limit = limit.map_or(String::new(), |it| format!(", because of {}", it.name(spec)));

@@ -33,6 +33,11 @@ impl Run {
             text +=
                 &format!("  {} waited no longer; --json has all.\n", count(outcomes.len() - MOST_TOPICS, "more topic"));
         }
+        let unwritten = self.unwritten_topics().into_iter().map(|it| spec.topics[it.index()].name.clone());
+        let unwritten: Vec<String> = unwritten.collect();
+        if !unwritten.is_empty() {
+            text += &format!("  No write goes to {}, so a stall there would not show.\n", words::list(&unwritten));
+        }
         text + "\n"
     }
 

@@ -1,8 +1,8 @@
 //! The report of a run, in the shape that the scenario language promises.
 
 use isrlab_engine::{
-    Action, BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, PartitionChange, PartitionIx, ProducerIx,
-    Spec, Time,
+    Action, BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, Node, PartitionChange, PartitionIx,
+    ProducerIx, Roll, Spec, Time,
 };
 use isrlab_scenario::{Diagnostic, FORMAT, OutcomeFigure, names, sorted_by_key};
 
@@ -45,25 +45,47 @@ impl Run {
 
     /// The outcomes of a procedure that is cut short look better than they are.
     pub fn unfinished_procedures(&self) -> Vec<Diagnostic> {
-        let mut open: Vec<(u32, &str)> = Vec::new();
+        let mut open: Vec<(u32, &Action)> = Vec::new();
         for (_, event) in &self.events {
-            match *event {
-                Event::Performed { line, action: Action::RollingRestart(_), .. } => open.push((
+            match event {
+                Event::Performed {
                     line,
-                    "the run ends before this rolling restart does: it needs a longer `duration`, or is waiting for a broker or a replica that does not come back",
-                )),
-                Event::Performed { line, action: Action::Restore { .. }, .. } => {
-                    open.push((line, "the run ends before this restore does"))
-                }
+                    action: action @ (Action::RollingRestart(_) | Action::Restore { .. }),
+                    ..
+                } => open.push((*line, action)),
                 Event::ProcedureFinished { line } | Event::NoEffect { line, node: None, .. } => {
-                    if let Some(place) = open.iter().position(|it| it.0 == line) {
+                    if let Some(place) = open.iter().position(|it| it.0 == *line) {
                         open.remove(place);
                     }
                 }
                 _ => {}
             }
         }
-        open.into_iter().map(|(line, text)| Diagnostic { line, column: 1, length: 1, message: text.into() }).collect()
+        let warn = |(line, action): (u32, &Action)| {
+            let message = match action {
+                Action::RollingRestart(roll) => self.why_unfinished(line, roll),
+                _ => "the run ends before this restore does".into(),
+            };
+            Diagnostic { line, column: 1, length: 1, message }
+        };
+        open.into_iter().map(warn).collect()
+    }
+
+    fn why_unfinished(&self, line: u32, roll: &Roll) -> String {
+        let (spec, image) = (self.spec(), self.last().metadata());
+        let is_turn = |event: &Event| matches!(event, Event::Performed { line: of, action: Action::Process(..), .. } if *of == line);
+        let is_unwell = |&it: &PartitionIx| {
+            image.exists(spec.partitions[it.index()].topic)
+                && (image.is_under_replicated(it) || image.partition(it).leader.is_none())
+        };
+        let awaited = spec.partitions_in(spec.region_of(Node::Broker(roll.groups[0][0]))).find(is_unwell);
+        match awaited.filter(|_| !self.events.iter().any(|it| is_turn(&it.1))) {
+            Some(partition) => format!(
+                "this rolling restart never stops a broker: it waits for {}, which is under-replicated at the end; mend that, run longer, or go by a timer with `gap=30s`",
+                names::partition(spec, partition)
+            ),
+            None => "the run ends before this rolling restart does: it needs a longer `duration`, or is waiting for a broker or a replica that does not come back".into(),
+        }
     }
 }
 

@@ -50,6 +50,22 @@ fn additions(text: &str, spec: &Spec, topic: &TopicSpec) -> Vec<Addition> {
     additions
 }
 
+/// The text with a producer for each of these topics. It stays as it is while it does not parse.
+pub fn with_producers(text: &str, topics: &[String]) -> String {
+    let Ok(scenario) = isrlab_scenario::parse(text) else { return text.into() };
+    let spec = &scenario.spec;
+    let mut taken: Vec<String> = spec.producers.iter().map(|it| it.name.clone()).collect();
+    taken.extend(spec.consumers.iter().map(|it| it.name.clone()));
+    taken.extend(spec.topics.iter().map(|it| it.name.clone()));
+    let mut lines = Vec::new();
+    for topic in topics {
+        let name = unused("app", &|name| taken.iter().any(|it| it == name));
+        lines.push(format!("producer {name} topic={topic} rate=5/s"));
+        taken.push(name);
+    }
+    add_header(text, &lines.join("\n"))
+}
+
 /// The id of a new broker, and the text with it.
 pub fn with_broker(text: &str, spec: &Spec, rack: Option<&str>) -> (u32, String) {
     let ids = || spec.brokers[spec.brokers_in(Region::Primary)].iter().map(|broker| broker.id);

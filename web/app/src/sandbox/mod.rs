@@ -66,6 +66,7 @@ pub fn Sandbox() -> Html {
         "sandbox",
         if everything { "everything" } else { "essentials" },
         lab.state.tab().is_some().then_some("with-panel"),
+        several.then_some("of-several"),
         is_presenting.then_some("presenting"),
     );
     html! {

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use isrlab_analysis::{TopicOutcome, words};
-use isrlab_engine::{PartitionIx, Spec, Time};
+use isrlab_engine::{PartitionIx, Spec, Time, TopicIx};
 use isrlab_scenario::names;
 use isrlab_ui::{CopyableTable, Shared, quoting};
 use yew::prelude::*;
 
-use super::MAP;
 use super::map::Props;
+use super::{MAP, grow};
 use crate::lab::{Lab, use_lab};
 use crate::place::PARTITION;
 use crate::state::Change;
@@ -23,8 +23,10 @@ struct Column {
     is_time: bool,
 }
 
+const STALL: &str = "Longest stall";
+
 const COLUMNS: [Column; 6] = [
-    Column { name: "Longest stall", read: |it| Some(it.longest_stall), is_time: true },
+    Column { name: STALL, read: |it| Some(it.longest_stall), is_time: true },
     Column { name: "Offline", read: |it| Some(it.offline), is_time: true },
     Column { name: "Ack p50", read: |it| it.ack_p50, is_time: true },
     Column { name: "Ack p99", read: |it| it.ack_p99, is_time: true },
@@ -43,12 +45,18 @@ fn show(lab: &Lab, spec: &Spec, partition: PartitionIx) -> Html {
     html! { <button type="button" class="link" {onclick}>{ names::partition(spec, partition) }</button> }
 }
 
+fn name_topics(spec: &Spec, topics: &[TopicIx]) -> String {
+    let names: Vec<String> = topics.iter().map(|topic| spec.topics[topic.index()].name.clone()).collect();
+    if topics.len() > 2 { words::count(topics.len(), "topic") } else { words::list(&names) }
+}
+
 /// It also brings the worst partition onto the stage, unless the reader or a link has chosen one.
 #[component]
 pub fn Summary(Props { focus }: &Props) -> Html {
     let lab = use_lab();
-    let found = use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.worst_partition()));
-    let (spec, (outcomes, worst)) = (focus.spec(), &*found);
+    let found =
+        use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.worst_partition(), run.unwritten_topics()));
+    let (spec, (outcomes, worst, unwritten)) = (focus.spec(), &*found);
     let is_current = lab.state.scenario == Some(Shared(focus.run.scenario.clone()));
     let is_free = is_current && (lab.state.follows_worst || lab.state.place.param(PARTITION).is_none());
     let staged = lab.clone();
@@ -70,24 +78,45 @@ pub fn Summary(Props { focus }: &Props) -> Html {
         longest(|it| it.offline)
             .map(|it| format!("a partition of {} is offline for {}", name(it), words::span(it.offline))),
     );
+    facts.extend((!unwritten.is_empty()).then(|| format!("no write goes to {}", name_topics(spec, unwritten))));
     let end = focus.run.counts_at(focus.run.end());
     facts.extend((end.rejected > 0).then(|| words::count(end.rejected, "record") + " rejected at least once"));
     facts.push(if end.lost > 0 { words::count(end.lost, "record") + " lost" } else { "nothing is lost".to_owned() });
     html! {
         <p class="summary">
             <b>{ format!("{}: ", words::count(spec.shown_partitions(), "partition")) }</b>
-            { facts.join("; ") }{ ". Worst: " }{ show(&lab, spec, *worst) }
+            { facts.join("; ") }{ ". Worst: " }{ show(&lab, spec, *worst) }{ "." }
             if !focus.run.unfinished_procedures().is_empty() {
-                <b class="warn">{ " A procedure is cut short by the end of the run." }</b>
+                <b class="warn">{ " A procedure has not finished; Outcomes says why." }</b>
             }
         </p>
     }
 }
 
+/// Only a write can stall, so a topic with none would pass for unharmed.
+fn offer_producers(lab: &Lab, spec: &Spec, unwritten: &[TopicIx]) -> Option<Html> {
+    let offered = &unwritten[..unwritten.len().min(MOST_ROWS)];
+    let label = match unwritten.len() {
+        0 => return None,
+        1 => "Add a producer".to_owned(),
+        all if all > offered.len() => format!("Add a producer to the first {MOST_ROWS}"),
+        _ => "Add a producer to each".to_owned(),
+    };
+    let topics: Vec<String> = offered.iter().map(|topic| spec.topics[topic.index()].name.clone()).collect();
+    let onclick = lab.on(move |lab| lab.edit(grow::with_producers(&lab.state.text, &topics)));
+    Some(html! {
+        <p class="note warn">
+            { format!("No write goes to {}, so a stall there would not show. ", name_topics(spec, unwritten)) }
+            <button type="button" class="link" {onclick}>{ label }</button>
+        </p>
+    })
+}
+
 #[component]
 pub fn Table(Props { focus }: &Props) -> Html {
     let lab = use_lab();
-    let outcomes = use_memo(Shared(focus.run.clone()), |run| run.outcomes());
+    let found = use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.unwritten_topics()));
+    let (outcomes, unwritten) = &*found;
     // The column, where `None` is the topic's name, and whether its first order is reversed.
     let order = use_state(|| (Some(0), false));
     let (spec, (by, is_reversed)) = (focus.spec(), *order);
@@ -109,6 +138,7 @@ pub fn Table(Props { focus }: &Props) -> Html {
     let row = |outcome: &TopicOutcome| {
         let cell = |column: &Column| match (column.read)(outcome) {
             None => "–".to_owned(),
+            _ if column.name == STALL && unwritten.binary_search(&outcome.topic).is_ok() => "no writes".to_owned(),
             Some(0) if column.is_time => "none".to_owned(),
             Some(value) if column.is_time => words::span(value),
             Some(value) => words::number(value as u64),
@@ -126,6 +156,7 @@ pub fn Table(Props { focus }: &Props) -> Html {
             for warning in focus.run.unfinished_procedures() {
                 <p class="note warn">{ quoting(&format!("Line {}: {}.", warning.line, warning.message)) }</p>
             }
+            { offer_producers(&lab, spec, unwritten) }
             <CopyableTable legend={LEGEND}>
                 <table class="table">
                     <thead>

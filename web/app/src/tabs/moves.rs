@@ -5,8 +5,8 @@ use std::thread::LocalKey;
 
 use isrlab_analysis::estimate::MoveEstimate;
 use isrlab_analysis::words;
-use isrlab_engine::{Action, MILLISECOND, Time};
-use isrlab_scenario::{Scenario, edit, names, parse_bandwidth, parse_time};
+use isrlab_engine::{Action, MILLISECOND, Time, TopicKind};
+use isrlab_scenario::{Scenario, edit, names, parse, parse_bandwidth, parse_time};
 use isrlab_views::plan::{self, Reply, Request};
 use web_sys::{Element, HtmlInputElement, HtmlTextAreaElement};
 use yew::prelude::*;
@@ -55,6 +55,7 @@ pub fn Moves() -> Html {
             <div class="fields">
                 { field("Throttle", own.map_or("none".into(), names::bandwidth), &throttle) }
                 { field("Finish within", "any time".into(), &within) }
+                <PartitionSize />
             </div>
             <div role="status">{ answer }</div>
             { heading("Play a reassignment plan") }
@@ -81,6 +82,42 @@ fn field(label: &'static str, placeholder: String, value: &UseStateHandle<AttrVa
     }
 }
 
+/// Writes `size` on the line of the topic on the stage.
+#[component]
+fn PartitionSize() -> Html {
+    let lab = use_lab();
+    let problem = use_state(|| None::<String>);
+    let Some(topic) = lab.focus.as_ref().map(|focus| focus.spec().topic_of(focus.partition)) else {
+        return Html::default();
+    };
+    if topic.kind != TopicKind::Declared {
+        return Html::default();
+    }
+    let (key, edited, say) = (format!("{}:size", topic.name), lab.clone(), problem.setter());
+    let onchange = move |event: Event| {
+        let input = event.target_unchecked_into::<HtmlInputElement>();
+        let text = edit::set(&edited.state.text, &key, &input.value().replace(' ', ""));
+        let error = parse(&text).err().and_then(|errors| errors.into_iter().next());
+        if error.is_none() {
+            input.set_value("");
+            edited.edit(text);
+        }
+        say.set(error.map(|it| format!("Size: {}.", it.message)));
+    };
+    let placeholder = if topic.size == 0 { "nothing".into() } else { names::size(topic.size) };
+    html! {
+        <>
+            <label class="wide">
+                { format!("Each partition of {} holds", topic.name) }
+                <input class="mono" {placeholder} spellcheck="false" autocapitalize="off" {onchange} />
+            </label>
+            if let Some(problem) = &*problem {
+                <p class="note bad wide" role="alert">{ isrlab_ui::quoting(problem) }</p>
+            }
+        </>
+    }
+}
+
 fn answer(lab: &Lab, scenario: &Scenario, estimate: &MoveEstimate, rate: Option<u64>, within: Option<Time>) -> Html {
     let spec = &scenario.spec;
     let is_move = |action: &Action| matches!(action, Action::Reassign { .. } | Action::Relocate(..));
@@ -91,7 +128,7 @@ fn answer(lab: &Lab, scenario: &Scenario, estimate: &MoveEstimate, rate: Option<
         <div class="note info stack">
             { for estimate.sentences(spec, rate, within).into_iter().map(|sentence| text("", sentence)) }
             if estimate.bytes == 0 || spec.topics.iter().all(|topic| topic.size == 0) {
-                { text("muted", "The topics start empty. Say what each partition holds with size=20GB on its topic's line.") }
+                { text("muted", "The topics start empty. Say above what each partition holds, such as 200GB.") }
             }
             if rate != estimate.throttle && lab.state.errors.is_empty() {
                 <p>{ button("btn small", format!("Play it with {}", rate.map_or("no throttle".into(), words::bandwidth)), apply) }</p>
