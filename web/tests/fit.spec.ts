@@ -7,6 +7,14 @@ import { button, chip, open, stage } from "./sandbox";
 const box = async (part: Locator) => (await part.boundingBox())!;
 const lastBroker = (page: Page) => page.locator(".stage .s-broker").last();
 
+test("every view's name is whole on a tablet", async ({ page }) => {
+  await open(page);
+  for (const width of [701, 768, 860, 861, 1000, 1024]) {
+    await page.setViewportSize({ width, height: 900 });
+    expect(await page.locator(".top nav").evaluate((nav) => nav.scrollWidth - nav.clientWidth), `${width} px`).toBe(0);
+  }
+});
+
 test.describe("at 1366×650", () => {
   test.use({ viewport: { width: 1366, height: 650 } });
 
