@@ -132,6 +132,13 @@ pub struct TopicSpec {
     pub kind: TopicKind,
 }
 
+impl TopicSpec {
+    /// False for Kafka's internal topics and for a mirror's copies.
+    pub fn is_for_applications(&self) -> bool {
+        self.kind == TopicKind::Declared && !self.name.starts_with("__")
+    }
+}
+
 /// Topics come in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TopicKind {

@@ -1,7 +1,7 @@
 //! What a run has cost a topic, in words and as `expect` lines.
 
 use isrlab_analysis::{Outage, Recovery, Run, Tone, words};
-use isrlab_engine::{Action, Event, MILLISECOND, Node, PartitionIx, SECOND, Time, TopicIx};
+use isrlab_engine::{Action, MILLISECOND, Node, PartitionIx, SECOND, Time, TopicIx};
 use isrlab_scenario::{RecoveryFigure, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,11 +204,9 @@ impl Answer {
 fn has_unused_backup(run: &Run, topic: TopicIx) -> bool {
     let spec = run.spec();
     let is_own = |backup: usize| spec.consumers[spec.recovery.backups[backup].consumer.index()].topic == topic;
-    let has_ended =
-        |line| run.events.iter().any(|it| matches!(it.1, Event::ProcedureFinished { line: of } if of == line));
-    let is_restored = spec
-        .steps
-        .iter()
-        .any(|step| matches!(step.action, Action::Restore { backup, .. } if is_own(backup)) && has_ended(step.line));
+    let is_restored = spec.steps.iter().any(|step| {
+        matches!(step.action, Action::Restore { backup, .. } if is_own(backup))
+            && run.procedure_end(step.line).is_some()
+    });
     (0..spec.recovery.backups.len()).any(is_own) && !is_restored
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use isrlab_analysis::Run;
-use isrlab_engine::{Action, Event, Time};
+use isrlab_engine::{Action, Time};
 
 use crate::script::{Entry, entries};
 use crate::shape::{Group, Key, Shape, Subject, point};
@@ -50,9 +50,8 @@ pub(crate) fn draw(run: &Run, axis: TimeAxis, rows: i32, shown: Time) -> Vec<Gro
 /// Marks along the top of the lanes for a line that lasts or repeats.
 fn stretches(run: &Run, entry: &Entry, axis: TimeAxis, shown: Time) -> Option<Group> {
     let (line, at) = (entry.first.line, entry.first.at);
-    let is_end = |it: &&(Time, Event)| matches!(it.1, Event::ProcedureFinished { line: of } if of == line);
     let turns = match (&entry.first.action, &entry.turns[..]) {
-        (Action::RollingRestart(_), [_]) => &[(at, Some(run.events.iter().find(is_end).map_or(shown, |it| it.0)))],
+        (Action::RollingRestart(_), [_]) => &[(at, Some(run.procedure_end(line).unwrap_or(shown)))],
         (_, [(_, None)]) => return None,
         (_, turns) => turns,
     };

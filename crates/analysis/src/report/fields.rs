@@ -1,8 +1,8 @@
 //! The report of a run, in the shape that the scenario language promises.
 
 use isrlab_engine::{
-    Action, BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, Node, PartitionChange, PartitionIx,
-    ProducerIx, Roll, Spec, Time,
+    Action, BrokerIx, ConsumerIx, ErrorCode, Event, Log, MILLISECOND, Metric, PartitionChange, PartitionIx, ProducerIx,
+    Roll, Spec, Time,
 };
 use isrlab_scenario::{Diagnostic, FORMAT, OutcomeFigure, names, sorted_by_key};
 
@@ -43,6 +43,11 @@ impl Run {
         Report { run: self, expectations: sorted_by_key(self.judged.clone(), |outcome| outcome.line.into()), warnings }
     }
 
+    /// When the rolling restart or restore of this line first comes to its end.
+    pub fn procedure_end(&self, line: u32) -> Option<Time> {
+        self.events.iter().find(|it| matches!(it.1, Event::ProcedureFinished { line: of } if of == line)).map(|it| it.0)
+    }
+
     /// The outcomes of a procedure that is cut short look better than they are.
     pub fn unfinished_procedures(&self) -> Vec<Diagnostic> {
         let mut open: Vec<(u32, &Action)> = Vec::new();
@@ -72,14 +77,12 @@ impl Run {
     }
 
     fn why_unfinished(&self, line: u32, roll: &Roll) -> String {
-        let (spec, image) = (self.spec(), self.last().metadata());
-        let is_turn = |event: &Event| matches!(event, Event::Performed { line: of, action: Action::Process(..), .. } if *of == line);
-        let is_unwell = |&it: &PartitionIx| {
-            image.exists(spec.partitions[it.index()].topic)
-                && (image.is_under_replicated(it) || image.partition(it).leader.is_none())
-        };
-        let awaited = spec.partitions_in(spec.region_of(Node::Broker(roll.groups[0][0]))).find(is_unwell);
-        match awaited.filter(|_| !self.events.iter().any(|it| is_turn(&it.1))) {
+        let spec = self.spec();
+        let has_begun = self.events.iter().any(|(_, event)| match event {
+            Event::Performed { line: of, action: Action::Process(..), .. } => *of == line,
+            _ => false,
+        });
+        match roll.awaited(spec, self.last().metadata()).filter(|_| !has_begun) {
             Some(partition) => format!(
                 "this rolling restart never stops a broker: it waits for {}, which is under-replicated at the end; mend that, run longer, or go by a timer with `gap=30s`",
                 names::partition(spec, partition)

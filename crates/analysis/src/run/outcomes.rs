@@ -1,7 +1,7 @@
 //! How each topic fared: how long its writes waited, how long it had no leader, and how often its ISRs changed.
 
 use isrlab_engine::rules::PartitionState;
-use isrlab_engine::{BrokerIx, Event, MILLISECOND, Node, PartitionIx, Spec, Status, Time, TopicIx, TopicKind, Trigger};
+use isrlab_engine::{BrokerIx, Event, MILLISECOND, Node, PartitionIx, Spec, Status, Time, TopicIx, Trigger};
 use isrlab_scenario::OutcomeFigure;
 
 use super::ledger::Ledger;
@@ -140,7 +140,7 @@ impl Run {
         let is_unwritten = |&index: &usize| {
             let topic = &self.spec().topics[index];
             let has_writer = topic.partitions.clone().any(|it| self.ledger.first_writer(PartitionIx(it)).is_some());
-            topic.kind == TopicKind::Declared && !topic.name.starts_with("__") && !has_writer
+            topic.is_for_applications() && !has_writer
         };
         (0..self.spec().topics.len()).filter(is_unwritten).map(TopicIx::new).collect()
     }

@@ -2,9 +2,9 @@
 
 use super::state::Cluster;
 use crate::event::{Event, Status};
-use crate::ids::{Node, Origin, SECOND, Time};
-use crate::recovery_spec::Region;
-use crate::spec::{Action, ProcessVerb, Roll, Target};
+use crate::ids::{Node, Origin, PartitionIx, SECOND, Time};
+use crate::image::Image;
+use crate::spec::{Action, ProcessVerb, Roll, Spec, Target};
 use crate::trace::Trace;
 use crate::world::{Job, World};
 
@@ -28,6 +28,15 @@ enum Phase {
     Starting,
 }
 
+impl Roll {
+    /// The first partition of its cluster that is under-replicated or offline. Without a `gap` it waits for that.
+    pub fn awaited(&self, spec: &Spec, image: &Image) -> Option<PartitionIx> {
+        spec.partitions_in(spec.region_of(Node::Broker(self.groups[0][0])))
+            .filter(|it| image.exists(spec.partitions[it.index()].topic))
+            .find(|&it| image.is_under_replicated(it) || image.partition(it).leader.is_none())
+    }
+}
+
 impl Cluster {
     pub(super) fn begin_roll(&mut self, world: &mut World, line: u32, roll: Roll, trace: &mut Trace) {
         self.continue_roll(world, Box::new(Rolling { line, roll, turn: 0, phase: Phase::Settling }), trace);
@@ -37,9 +46,12 @@ impl Cluster {
         let Rolling { line, turn, .. } = *state;
         let group: Vec<Node> = state.roll.groups.get(turn).into_iter().flatten().map(|&it| Node::Broker(it)).collect();
         let all_are = |is: fn(Status) -> bool| group.iter().all(|&it| is(world.host(self.site.address(it)).status));
-        let region = self.site.spec.region_of(Node::Broker(state.roll.groups[0][0]));
         let (verb, wait) = match state.phase {
-            Phase::Settling if state.roll.gap.is_none() && self.has_under_replicated(region) => (None, LOOK_EVERY),
+            Phase::Settling
+                if state.roll.gap.is_none() && state.roll.awaited(&self.site.spec, self.image()).is_some() =>
+            {
+                (None, LOOK_EVERY)
+            }
             Phase::Settling if group.is_empty() => {
                 world.origin = Origin::Line(line);
                 return self.emit(world, Event::ProcedureFinished { line }, trace);
@@ -67,13 +79,5 @@ impl Cluster {
             self.perform(world, line, &Action::Process(verb, group.into_iter().map(Target::Node).collect()), trace);
         }
         world.agenda.push(world.now + wait, Job::Roll(state));
-    }
-
-    fn has_under_replicated(&self, region: Region) -> bool {
-        let (spec, image) = (&self.site.spec, self.image());
-        let exists = |partition: &crate::PartitionIx| image.exists(spec.partitions[partition.index()].topic);
-        spec.partitions_in(region)
-            .filter(exists)
-            .any(|it| image.is_under_replicated(it) || image.partition(it).leader.is_none())
     }
 }

@@ -1,6 +1,6 @@
 //! The menu that adds brokers, racks, topics and clients without typing.
 
-use isrlab_engine::{Region, Spec, TopicKind, TopicSpec};
+use isrlab_engine::{Region, Spec, TopicSpec};
 use isrlab_scenario::edit::add_header;
 
 use crate::dialog::Item;
@@ -35,7 +35,7 @@ fn additions(text: &str, spec: &Spec, topic: &TopicSpec) -> Vec<Addition> {
         ("A producer".into(), "It writes to the topic on the stage", client("producer", &producer)),
         ("A consumer".into(), "It reads the topic on the stage", client("consumer", &consumer)),
     ]);
-    if topic.kind == TopicKind::Declared && !topic.name.starts_with("__") {
+    if topic.is_for_applications() {
         let top = spec.brokers.last().map_or(0, |broker| u64::from(broker.id)) / 10 * 10 + 10;
         let standby = add_header(text, &format!("standby brokers={},{},{}", top + 1, top + 2, top + 3));
         let mirrored = add_header(&standby, &format!("mirror {} topic={}", unused("mm", &is_client), topic.name));

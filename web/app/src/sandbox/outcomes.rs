@@ -46,17 +46,21 @@ fn show(lab: &Lab, spec: &Spec, partition: PartitionIx) -> Html {
 }
 
 fn name_topics(spec: &Spec, topics: &[TopicIx]) -> String {
-    let names: Vec<String> = topics.iter().map(|topic| spec.topics[topic.index()].name.clone()).collect();
-    if topics.len() > 2 { words::count(topics.len(), "topic") } else { words::list(&names) }
+    if topics.len() > 2 { words::count(topics.len(), "topic") } else { words::list(&names_of(spec, topics)) }
+}
+
+fn names_of(spec: &Spec, topics: &[TopicIx]) -> Vec<String> {
+    topics.iter().map(|topic| spec.topics[topic.index()].name.clone()).collect()
 }
 
 /// It also brings the worst partition onto the stage, unless the reader or a link has chosen one.
 #[component]
 pub fn Summary(Props { focus }: &Props) -> Html {
     let lab = use_lab();
-    let found =
-        use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.worst_partition(), run.unwritten_topics()));
-    let (spec, (outcomes, worst, unwritten)) = (focus.spec(), &*found);
+    let found = use_memo(Shared(focus.run.clone()), |run| {
+        (run.outcomes(), run.worst_partition(), run.unwritten_topics(), run.unfinished_procedures())
+    });
+    let (spec, (outcomes, worst, unwritten, unfinished)) = (focus.spec(), &*found);
     let is_current = lab.state.scenario == Some(Shared(focus.run.scenario.clone()));
     let is_free = is_current && (lab.state.follows_worst || lab.state.place.param(PARTITION).is_none());
     let staged = lab.clone();
@@ -86,7 +90,7 @@ pub fn Summary(Props { focus }: &Props) -> Html {
         <p class="summary">
             <b>{ format!("{}: ", words::count(spec.shown_partitions(), "partition")) }</b>
             { facts.join("; ") }{ ". Worst: " }{ show(&lab, spec, *worst) }{ "." }
-            if !focus.run.unfinished_procedures().is_empty() {
+            if !unfinished.is_empty() {
                 <b class="warn">{ " A procedure has not finished; Outcomes says why." }</b>
             }
         </p>
@@ -102,7 +106,7 @@ fn offer_producers(lab: &Lab, spec: &Spec, unwritten: &[TopicIx]) -> Option<Html
         all if all > offered.len() => format!("Add a producer to the first {MOST_ROWS}"),
         _ => "Add a producer to each".to_owned(),
     };
-    let topics: Vec<String> = offered.iter().map(|topic| spec.topics[topic.index()].name.clone()).collect();
+    let topics = names_of(spec, offered);
     let onclick = lab.on(move |lab| lab.edit(grow::with_producers(&lab.state.text, &topics)));
     Some(html! {
         <p class="note warn">
@@ -115,8 +119,10 @@ fn offer_producers(lab: &Lab, spec: &Spec, unwritten: &[TopicIx]) -> Option<Html
 #[component]
 pub fn Table(Props { focus }: &Props) -> Html {
     let lab = use_lab();
-    let found = use_memo(Shared(focus.run.clone()), |run| (run.outcomes(), run.unwritten_topics()));
-    let (outcomes, unwritten) = &*found;
+    let found = use_memo(Shared(focus.run.clone()), |run| {
+        (run.outcomes(), run.unwritten_topics(), run.unfinished_procedures())
+    });
+    let (outcomes, unwritten, unfinished) = &*found;
     // The column, where `None` is the topic's name, and whether its first order is reversed.
     let order = use_state(|| (Some(0), false));
     let (spec, (by, is_reversed)) = (focus.spec(), *order);
@@ -153,7 +159,7 @@ pub fn Table(Props { focus }: &Props) -> Html {
     };
     html! {
         <div class="map by-topic" role="group" aria-label="Outcomes by topic" tabindex="0">
-            for warning in focus.run.unfinished_procedures() {
+            for warning in unfinished {
                 <p class="note warn">{ quoting(&format!("Line {}: {}.", warning.line, warning.message)) }</p>
             }
             { offer_producers(&lab, spec, unwritten) }
